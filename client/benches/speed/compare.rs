@@ -1,0 +1,35 @@
+//! Measuring two things in turn, so that a machine's changing speed hits both alike.
+
+const PAIRS: usize = 9;
+
+/// Sorted measurements.
+pub(crate) struct Sample(Vec<f64>);
+
+impl Sample {
+    fn new(values: impl Iterator<Item = f64>) -> Self {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_by(f64::total_cmp);
+        Self(values)
+    }
+
+    fn median(&self) -> f64 {
+        self.0[self.0.len() / 2]
+    }
+
+    fn with_range(&self, unit: &str) -> String {
+        format!("{:.2}{unit} ({:.2} to {:.2})", self.median(), self.0[0], self.0[self.0.len() - 1])
+    }
+}
+
+/// Prints the median of each, and the median and range of their ratio pair by pair.
+pub(crate) fn ratio(label: &str, unit: &str, mut subject: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) {
+    let pairs: Vec<[f64; 2]> = (0..PAIRS).map(|_| [subject(), baseline()]).collect();
+    let [subject, baseline] = [0, 1].map(|side| Sample::new(pairs.iter().map(|pair| pair[side])).median());
+    let ratios = Sample::new(pairs.iter().map(|[subject, baseline]| subject / baseline));
+    println!("  {label}: {subject:.2} beside {baseline:.2} {unit} = {}", ratios.with_range("x"));
+}
+
+/// Prints the median and range of something that has a limit rather than a baseline.
+pub(crate) fn alone(label: &str, unit: &str, mut measure: impl FnMut() -> f64) {
+    println!("  {label}: {}", Sample::new((0..PAIRS).map(|_| measure())).with_range(&format!(" {unit}")));
+}

@@ -1,0 +1,79 @@
+use std::{
+    hint::black_box,
+    thread,
+    time::{Duration, Instant},
+};
+
+use rps_core::self_play::Kernel;
+
+use crate::{
+    binaries::{Process, Server, rps, seconds},
+    compare,
+};
+
+const UNIT: &str = "billion games/s";
+
+pub(crate) fn run() {
+    for kernel in Kernel::supported() {
+        compare::ratio(
+            &format!("{kernel} on one core, beside the plain loop"),
+            UNIT,
+            || rate(&mut start(kernel, 1)),
+            plain_loop,
+        );
+    }
+    let (kernel, cores) = (Kernel::fastest(), thread::available_parallelism().unwrap().get());
+    let separate = || (0..cores).map(|_| start(kernel, 1)).collect::<Vec<_>>().iter_mut().map(rate).sum();
+    compare::ratio(
+        &format!("{cores} threads, beside {cores} one-thread runs"),
+        UNIT,
+        || rate(&mut start(kernel, cores)),
+        separate,
+    );
+    let millis = |line| 1e3 * seconds(&mut rps(line));
+    compare::ratio(
+        "1,000 games, beside `rps --version`",
+        "ms",
+        || millis("self-play --games 1000"),
+        || millis("--version"),
+    );
+    let server = Server::start();
+    compare::alone("from a cancelled call to free cores", "ms", || millis_to_stop(&server));
+}
+
+fn start(kernel: Kernel, threads: usize) -> Process {
+    Process::start(rps(&format!("self-play --json --duration 1s --threads {threads}")).env("RPS_KERNEL", kernel.name()))
+}
+
+fn rate(run: &mut Process) -> f64 {
+    serde_json::from_str::<serde_json::Value>(&run.first_line()).unwrap()["games_per_second"].as_f64().unwrap() / 1e9
+}
+
+/// The loop that defines the games, written the obvious way.
+fn plain_loop() -> f64 {
+    let started = Instant::now();
+    let (mut x, mut seen) = (black_box(42u64), [0u64; 16]);
+    for _ in 0..100_000_000 {
+        x ^= x << 13;
+        x ^= x >> 7;
+        x ^= x << 17;
+        for place in 0..16 {
+            seen[(x >> (4 * place) & 15) as usize] += 1;
+        }
+    }
+    let games: u64 = black_box(seen).chunks(4).take(3).flat_map(|row| &row[..3]).sum();
+    games as f64 / started.elapsed().as_secs_f64() / 1e9
+}
+
+fn millis_to_stop(server: &Server) -> f64 {
+    let idle_threads = server.process.status("Threads");
+    let caller = Process::start(&mut server.rps("self-play --duration 5s"));
+    thread::sleep(Duration::from_millis(300));
+    assert!(server.process.status("Threads") > idle_threads, "the run has not started");
+    let cancelled = Instant::now();
+    drop(caller);
+    while server.process.status("Threads") > idle_threads {
+        thread::sleep(Duration::from_micros(200));
+    }
+    1e3 * cancelled.elapsed().as_secs_f64()
+}

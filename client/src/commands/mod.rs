@@ -1,0 +1,7 @@
+//! A module for each command.
+
+pub(crate) mod bots;
+pub(crate) mod enumerate;
+pub(crate) mod health;
+pub(crate) mod play;
+pub(crate) mod self_play;

@@ -1,0 +1,146 @@
+//! `rps play`.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::Args;
+use rps_core::{
+    Variant, bots,
+    game::Length,
+    quantity::{parse_duration, parse_u32, parse_u64},
+};
+use rps_proto::{
+    build,
+    v1::{self, start::Opponent},
+};
+
+use crate::{
+    connection::Target,
+    console::counted,
+    failure::Failure,
+    game::{Session, play_by_lines},
+    throws::Source,
+};
+
+const EXAMPLES: &str = "Examples:
+  rps play
+  rps play --best-of 5 --variant lizard-spock
+  rps play --throws rspsp --bot script:pppsr
+  yes rock | rps play --rounds 100 --json";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub(crate) struct Arguments {
+    /// Who to play; `rps bots` lists them
+    #[arg(long, value_name = "NAME", default_value = bots::DEFAULT)]
+    bot: String,
+
+    /// Make the bot's throws repeatable
+    #[arg(long, value_name = "S", value_parser = parse_u64)]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    terms: Terms,
+
+    #[command(flatten)]
+    player: Player,
+}
+
+/// What the match is to be.
+#[derive(Args)]
+struct Terms {
+    /// Play exactly N rounds, draws included [default: 3, or as many as the throws listed]
+    #[arg(long, value_name = "N", value_parser = at_least_one, group = "length")]
+    rounds: Option<u32>,
+
+    /// Play until one side has won most of N, which is odd; draws do not count
+    #[arg(long, value_name = "N", value_parser = odd, group = "length")]
+    best_of: Option<u32>,
+
+    /// Play until one side has won N rounds
+    #[arg(long, value_name = "N", value_parser = at_least_one, group = "length")]
+    first_to: Option<u32>,
+
+    /// classic or lizard-spock
+    #[arg(long, value_name = "V", default_value_t)]
+    variant: Variant,
+
+    /// Time allowed for each throw, such as 30s; running out loses the match
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    turn_time: Option<Duration>,
+}
+
+/// Who plays, and how.
+#[derive(Args)]
+struct Player {
+    /// Your name
+    #[arg(long)]
+    name: Option<String>,
+
+    /// Your throws, such as rps or "rock, paper" [default: the keyboard, or a pipe]
+    #[arg(long, value_name = "LIST", group = "source")]
+    throws: Option<String>,
+
+    /// A file of your throws; - is standard input
+    #[arg(long, value_name = "FILE", group = "source")]
+    throws_file: Option<PathBuf>,
+
+    /// Print each event as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn at_least_one(text: &str) -> Result<u32, String> {
+    match parse_u32(text).map_err(|error| error.to_string())? {
+        0 => Err("it must be at least 1".into()),
+        count => Ok(count),
+    }
+}
+
+fn odd(text: &str) -> Result<u32, String> {
+    at_least_one(text)
+        .and_then(|count| if count % 2 == 1 { Ok(count) } else { Err("it must be odd, such as 3 or 5".into()) })
+}
+
+impl Terms {
+    /// The request for these terms. A list that cannot finish the match is refused before it starts.
+    fn start(&self, source: &Source) -> Result<v1::Start, Failure> {
+        source.check(self.variant).map_err(Failure::bad_input)?;
+        let first_to = self.first_to.or(self.best_of.map(|rounds| rounds.div_ceil(2)));
+        let listed = source.list_length();
+        match (listed, self.rounds.or(first_to)) {
+            (Some(0), _) => return Err(Failure::bad_input("the list has no throws")),
+            (Some(listed), Some(needed)) if listed < needed => {
+                return Err(Failure::BadInput(format!(
+                    "too few throws: the list has {listed}, and the match needs {}",
+                    counted(needed, "throw")
+                )));
+            }
+            _ => {}
+        }
+        let length = first_to.map(Length::FirstTo).or(self.rounds.or(listed).map(Length::Rounds));
+        Ok(build(|start: &mut v1::Start| {
+            start.set_variant(self.variant.into());
+            start.turn_time = self.turn_time.map(rps_proto::duration);
+            start.set_length(length.unwrap_or_default());
+        }))
+    }
+}
+
+impl Player {
+    fn source(&self) -> Result<Source, Failure> {
+        match (&self.throws, &self.throws_file) {
+            (Some(list), _) => Source::list(list),
+            (_, Some(path)) => Source::file(path),
+            _ => Ok(Source::standard_input()),
+        }
+    }
+}
+
+pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
+    let source = arguments.player.source()?;
+    let mut start = arguments.terms.start(&source)?;
+    start.player_name = arguments.player.name.unwrap_or_default();
+    start.opponent = Some(Opponent::bot(arguments.bot, arguments.seed));
+    let session = Session::open(target.connect().await?, start).await?;
+    play_by_lines(session, source, arguments.player.json).await
+}

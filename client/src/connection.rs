@@ -1,0 +1,191 @@
+//! Reaching the service: a server's, or one inside this process. Either way it is called through
+//! the generated stub, so there is one code path.
+
+use std::{env, error::Error, fmt, str::FromStr, time::Duration};
+
+use clap::Args;
+use http::{Request, Response, uri::Authority};
+use rps_core::self_play::Kernel;
+use rps_proto::v1::game_service_client::GameServiceClient;
+use rps_server::{Config, Service};
+use tonic::{Code, Status, body::Body, transport::Endpoint};
+use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
+
+use crate::{console, failure::Failure};
+
+const DEFAULT_PORT: u16 = 50051;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Until a call's response headers; a stream may then last as long as it likes.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+const KEEPALIVE: Duration = Duration::from_secs(15);
+/// h2 allows unread small frames in proportion to the connection window.
+const CONNECTION_WINDOW_BYTES: u32 = 16 * 1024 * 1024;
+const STREAM_WINDOW_BYTES: u32 = 2 * 1024 * 1024;
+const HOW_TO_START: &str = "start one with `rps-server` or `docker compose up`";
+
+pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
+
+/// A server's host and port.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Address(String);
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected HOST:PORT or http://HOST:PORT, such as localhost:50051";
+        let (text, default_port) = match text.trim().split_once("://") {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (rest.trim_end_matches('/'), 80),
+            Some(_) => return Err("only http:// URLs are supported"),
+            None => (text.trim(), DEFAULT_PORT),
+        };
+        let authority: Authority = text.parse().map_err(|_| EXPECTED)?;
+        let host = authority.host();
+        let port = match text.strip_prefix(host).filter(|_| !host.is_empty()).ok_or(EXPECTED)? {
+            "" => default_port,
+            rest => rest.strip_prefix(':').and_then(|port| port.parse().ok()).ok_or(EXPECTED)?,
+        };
+        Ok(Self(format!("{host}:{port}")))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Target {
+    /// Server to use, as HOST:PORT or a URL [default: the same service, inside this process]
+    #[arg(long, env = "RPS_SERVER", global = true, value_name = "ADDRESS", value_parser = address_or_blank, display_order = 900)]
+    server: Option<std::option::Option<Address>>,
+}
+
+/// A variable that is set but empty means no server, as it does in most tools.
+fn address_or_blank(text: &str) -> Result<Option<Address>, &'static str> {
+    (!text.is_empty()).then(|| text.parse()).transpose()
+}
+
+impl Target {
+    pub(crate) fn server(&self) -> Option<&Address> {
+        self.server.as_ref()?.as_ref()
+    }
+
+    /// The server if one was given, otherwise the service inside this process.
+    pub(crate) async fn connect(&self) -> Result<Connection, Failure> {
+        match self.server() {
+            Some(address) => {
+                let connection = Connection::remote(address).await?;
+                console::aside(format_args!("Using the server at {address}."));
+                Ok(connection)
+            }
+            None => {
+                let connection = Connection::in_process(&Service::new(in_process_config()?));
+                console::aside("Using the built-in engine, as no --server was given.");
+                Ok(connection)
+            }
+        }
+    }
+
+    /// For commands that make no sense without a server.
+    pub(crate) fn require_server(&self) -> Result<&Address, Failure> {
+        self.server().ok_or_else(|| {
+            Failure::BadInput(format!(
+                "this command needs a server: {HOW_TO_START}, then add --server localhost:{DEFAULT_PORT}"
+            ))
+        })
+    }
+}
+
+fn in_process_config() -> Result<Config, Failure> {
+    let mut config = Config::default();
+    config.max_self_play_time = Duration::MAX;
+    if let Some(name) = env::var_os("RPS_KERNEL").filter(|name| !name.is_empty()) {
+        let kernel = name.to_string_lossy().parse::<Kernel>();
+        config.kernel = Some(kernel.map_err(|error| Failure::BadInput(format!("RPS_KERNEL: {error}")))?);
+    }
+    Ok(config)
+}
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    pub(crate) transport: Transport,
+    address: Option<Address>,
+}
+
+impl Connection {
+    fn in_process(service: &Service) -> Self {
+        let routes = ServiceExt::<Request<Body>>::map_err(service.routes(), |never| match never {});
+        Self { transport: Transport::new(routes), address: None }
+    }
+
+    pub(crate) async fn remote(address: &Address) -> Result<Self, Failure> {
+        let unreachable = |error: tonic::transport::Error| {
+            Failure::Failed(format!("cannot reach a server at {address} ({}); {HOW_TO_START}", root_cause(&error)))
+        };
+        let endpoint = Endpoint::from_shared(format!("http://{address}"))
+            .map_err(unreachable)?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(ANSWER_TIMEOUT)
+            .http2_keep_alive_interval(KEEPALIVE)
+            .keep_alive_timeout(KEEPALIVE)
+            .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+            .initial_stream_window_size(STREAM_WINDOW_BYTES);
+        let channel = endpoint.connect().await.map_err(unreachable)?;
+        let channel = channel.map_err(|error| Status::from_error(BoxError::from(error)));
+        Ok(Self { transport: Transport::new(channel), address: Some(address.clone()) })
+    }
+
+    pub(crate) fn game(&self) -> GameServiceClient<Transport> {
+        GameServiceClient::new(self.transport.clone())
+    }
+
+    /// Turns a failed call into what the user should read.
+    pub(crate) fn explain(&self, status: Status) -> Failure {
+        // Every error of the service itself has details.
+        let from_service = !status.details().is_empty();
+        match &self.address {
+            _ if status.code() == Code::InvalidArgument => Failure::bad_input(status.message()),
+            Some(address) if !from_service => Failure::Failed(format!(
+                "no answer from an rps server at {address} ({}); if none is running there, {HOW_TO_START}",
+                status.source().map_or_else(|| format!("{:?}: {}", status.code(), status.message()), root_cause)
+            )),
+            _ => Failure::Failed(status.message().to_owned()),
+        }
+    }
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_be_a_host_a_host_and_port_or_a_url() {
+        for (typed, address) in [
+            ("localhost:7", "localhost:7"),
+            ("localhost", "localhost:50051"),
+            (" HTTP://127.0.0.1:7/ ", "127.0.0.1:7"),
+            ("http://localhost", "localhost:80"),
+            ("[::1]:7", "[::1]:7"),
+        ] {
+            assert_eq!(typed.parse(), Ok(Address(address.into())));
+        }
+        for typed in [
+            ":7",
+            "localhost:",
+            "localhost:70000",
+            "localhost:x",
+            "a b",
+            "me@localhost:7",
+            "ftp://localhost",
+            "localhost:7/x",
+        ] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+}

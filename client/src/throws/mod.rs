@@ -1,0 +1,7 @@
+//! Where a player's throws come from.
+
+mod list;
+mod source;
+
+pub(crate) use list::parse;
+pub(crate) use source::{Choice, Source};

@@ -1,0 +1,190 @@
+//! Throws from the keyboard, a pipe or a list, one at a time.
+
+use std::{
+    collections::VecDeque,
+    fs::File,
+    io::{self, BufRead, IsTerminal, Read},
+    ops::ControlFlow,
+    path::Path,
+    thread,
+    time::Duration,
+};
+
+use rps_core::{Throw, Variant, text::quoted};
+use tokio::{sync::mpsc, time::timeout};
+
+use super::list::{InvalidList, Parser, Typed, parse};
+use crate::{console::counted, failure::Failure};
+
+const LONGEST_FILE: u64 = 16 * 1024 * 1024;
+const LONGEST_TYPED_LINE: u64 = 64 * 1024;
+/// When the match ends, how long to give a pipe to show that it had more.
+const LEFTOVER_WAIT: Duration = Duration::from_millis(20);
+
+/// What the player did when asked for a throw.
+pub(crate) enum Choice {
+    Throw(Throw),
+    Resign,
+    /// The keyboard gave no throw. This says why, unless the line was blank.
+    AskAgain(Option<String>),
+}
+
+pub(crate) struct Source {
+    ready: VecDeque<Typed>,
+    feed: Feed,
+    taken: u64,
+}
+
+enum Feed {
+    List,
+    Pipe(mpsc::Receiver<Result<Vec<Typed>, String>>),
+    Keyboard(mpsc::Receiver<String>),
+}
+
+impl Source {
+    fn new(ready: Vec<Typed>, feed: Feed) -> Self {
+        Self { ready: ready.into(), feed, taken: 0 }
+    }
+
+    pub(crate) fn list(text: &str) -> Result<Self, Failure> {
+        let throws = parse(text).map_err(|error| Failure::BadInput(format!("--throws: {error}")))?;
+        Ok(Self::new(throws, Feed::List))
+    }
+
+    /// Reads a whole file as a list; `-` is standard input.
+    pub(crate) fn file(path: &Path) -> Result<Self, Failure> {
+        let bad = |cause: String| Failure::BadInput(format!("--throws-file {}: {cause}", path.display()));
+        let file: Box<dyn Read> = match path.to_str() {
+            Some("-") => Box::new(io::stdin()),
+            _ => Box::new(File::open(path).map_err(|error| bad(error.to_string()))?),
+        };
+        let (mut file, mut throws) = (file.take(LONGEST_FILE + 1), Vec::new());
+        let read = read_list(&mut file, |more| {
+            throws.extend(more);
+            ControlFlow::Continue(())
+        });
+        if file.limit() == 0 {
+            return Err(bad("it is longer than 16 MiB".into()));
+        }
+        read.map(|()| Self::new(throws, Feed::List)).map_err(bad)
+    }
+
+    /// Standard input is read on a thread of its own, since a read cannot be cancelled.
+    pub(crate) fn standard_input() -> Self {
+        if io::stdin().is_terminal() {
+            let (sender, lines) = mpsc::channel(1);
+            thread::spawn(move || while read_typed_line().is_some_and(|line| sender.blocking_send(line).is_ok()) {});
+            return Self::new(Vec::new(), Feed::Keyboard(lines));
+        }
+        let (sender, batches) = mpsc::channel(1);
+        thread::spawn(move || {
+            let deliver =
+                |throws| sender.blocking_send(Ok(throws)).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+            if let Err(cause) = read_list(io::stdin(), deliver) {
+                _ = sender.blocking_send(Err(cause));
+            }
+        });
+        Self::new(Vec::new(), Feed::Pipe(batches))
+    }
+
+    /// Whether the next throw has to be typed.
+    pub(crate) fn needs_prompt(&self) -> bool {
+        matches!(self.feed, Feed::Keyboard(_)) && self.ready.is_empty()
+    }
+
+    /// How many throws there are, if they are a list.
+    pub(crate) fn list_length(&self) -> Option<u32> {
+        matches!(self.feed, Feed::List).then(|| self.ready.len().try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Finds a throw of another variant before the match starts, as far as the throws are known.
+    pub(crate) fn check(&self, variant: Variant) -> Result<(), InvalidList> {
+        self.ready.iter().try_for_each(|typed| typed.within(variant).map(drop))
+    }
+
+    /// Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self, variant: Variant) -> Result<Choice, Failure> {
+        loop {
+            if let Some(typed) = self.ready.pop_front() {
+                self.taken += 1;
+                return typed.within(variant).map(Choice::Throw).map_err(Failure::bad_input);
+            }
+            let more = match &mut self.feed {
+                Feed::List => None,
+                Feed::Pipe(batches) => batches.recv().await.transpose().map_err(Failure::BadInput)?,
+                Feed::Keyboard(lines) => match read_answer(lines.recv().await.as_deref(), variant) {
+                    Ok(throws) => Some(throws),
+                    Err(choice) => return Ok(choice),
+                },
+            };
+            let too_few = || {
+                Failure::BadInput(format!(
+                    "too few throws: the match is not over after {}",
+                    counted(self.taken, "throw")
+                ))
+            };
+            self.ready.extend(more.ok_or_else(too_few)?);
+        }
+    }
+
+    /// Whether the match ended before a list or a pipe did.
+    pub(crate) async fn has_leftovers(&mut self) -> bool {
+        match &mut self.feed {
+            Feed::Keyboard(_) => false,
+            Feed::Pipe(batches) if self.ready.is_empty() => {
+                matches!(timeout(LEFTOVER_WAIT, batches.recv()).await, Ok(Some(_)))
+            }
+            _ => !self.ready.is_empty(),
+        }
+    }
+}
+
+fn read_typed_line() -> Option<String> {
+    let mut line = Vec::new();
+    io::stdin().lock().take(LONGEST_TYPED_LINE).read_until(b'\n', &mut line).ok()?;
+    (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned())
+}
+
+/// The throws on a typed line, or else what the player meant. The end of input resigns.
+fn read_answer(line: Option<&str>, variant: Variant) -> Result<Vec<Typed>, Choice> {
+    let line = line.ok_or(Choice::Resign)?.trim();
+    if ["q", "quit", "resign"].iter().any(|word| word.eq_ignore_ascii_case(line)) {
+        return Err(Choice::Resign);
+    }
+    match parse(line) {
+        Ok(throws) if throws.is_empty() => Err(Choice::AskAgain(None)),
+        Ok(throws) if throws.iter().all(|typed| typed.within(variant).is_ok()) => Ok(throws),
+        _ => Err(Choice::AskAgain(Some(format!(
+            "{} is not a throw here. Type {}, or q to give up.",
+            quoted(line),
+            variant.choices()
+        )))),
+    }
+}
+
+/// Hands over the throws of `input` as they arrive. A byte-order mark may select UTF-16, which
+/// is what Windows PowerShell writes.
+fn read_list(mut input: impl Read, mut deliver: impl FnMut(Vec<Typed>) -> ControlFlow<()>) -> Result<(), String> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let mut parser = Parser::default();
+    let mut bytes = [0; 4096];
+    // Decoding turns a byte into three at most.
+    let mut text = String::with_capacity(4 * bytes.len());
+    loop {
+        let length = match input.read(&mut bytes) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            read => read.map_err(|error| error.to_string())?,
+        };
+        text.clear();
+        _ = decoder.decode_to_string(&bytes[..length], &mut text, length == 0);
+        let mut throws = Vec::new();
+        let mut parsed = parser.push(&text, &mut throws);
+        if length == 0 {
+            parsed = parsed.and_then(|()| std::mem::take(&mut parser).finish(&mut throws));
+        }
+        let unwanted = !throws.is_empty() && deliver(throws).is_break();
+        if unwanted || length == 0 || parsed.is_err() {
+            return parsed.map_err(|error| error.to_string());
+        }
+    }
+}

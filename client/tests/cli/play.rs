@@ -1,0 +1,128 @@
+use serde_json::json;
+
+use crate::harness::*;
+
+fn piped(line: &str, input: impl AsRef<[u8]>) -> Ran {
+    Process::start(&mut rps(&words(line))).write(input).finish()
+}
+
+#[test]
+fn a_list_of_throws_is_played_round_by_round() {
+    let expected = "\
+Rock paper scissors against script: 5 rounds.
+Round 1: rock against paper. Paper covers rock: you lose. Score 0-1.
+Round 2: scissors against paper. Scissors cut paper: you win. Score 1-1.
+Round 3: paper against paper. A draw. Score 1-1.
+Round 4: scissors against scissors. A draw. Score 1-1.
+Round 5: paper against rock. Paper covers rock: you win. Score 2-1.
+You win the match, 2 to 1, with 2 draws.
+";
+    assert_eq!(run("play --throws rspsp --bot script:pppsr").ok(), expected);
+}
+
+#[test]
+fn json_has_a_line_for_each_event_and_a_lost_match_is_no_failure() {
+    let mut events = json_lines(&run("play --throws k --bot script:l --variant lizard-spock --best-of 1 --json").ok());
+    for (event, field, digits) in [(0, "match_id", 32), (1, "commitment", 64), (2, "salt", 32)] {
+        assert_eq!(events[event].as_object_mut().unwrap().remove(field).unwrap().as_str().unwrap().len(), digits);
+    }
+    let score = json!({"wins": 0, "losses": 1, "draws": 0});
+    let expected = [
+        json!({"event": "started", "opponent_name": "script", "variant": "lizard_spock", "turn_time": 600.0, "first_to": 1}),
+        json!({"event": "locked", "round": 1}),
+        json!({"event": "round", "number": 1, "yours": "spock", "theirs": "lizard", "outcome": "loss", "score": score}),
+        json!({"event": "finished", "outcome": "loss", "score": score, "reason": "completed"}),
+    ];
+    assert_eq!(events, expected);
+}
+
+#[test]
+fn best_of_five_is_first_to_three() {
+    assert!(
+        run("play --bot rock --best-of 5 --throws prpsp").ok().ends_with("You win the match, 3 to 1, with 1 draw.\n")
+    );
+}
+
+#[test]
+fn a_pipe_is_played_as_it_arrives_and_need_not_be_closed() {
+    let mut game = Process::start(&mut rps(&words("play --bot cycle --rounds 2 --json")));
+    assert_eq!(game.write("p\n").event("round")["outcome"], "win");
+    assert_eq!(game.write("Paper,").event("round")["outcome"], "draw");
+    assert_eq!(json_lines(&game.wait().ok())[0]["outcome"], "win");
+}
+
+#[test]
+fn files_and_pipes_may_be_utf8_or_utf16() {
+    let text = "\u{feff}paper\r\nrock\r\nstone\r\n";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("throws.txt");
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        std::fs::write(&path, &bytes).unwrap();
+        let from_file = Process::start(rps(&words("play --bot rock --throws-file")).arg(&path)).finish().ok();
+        assert!(from_file.ends_with("1 to 0, with 2 draws.\n"));
+        assert_eq!(piped("play --bot rock", &bytes).ok(), from_file);
+    }
+}
+
+#[test]
+fn throws_left_over_get_a_warning_that_names_the_flag() {
+    run("play --throws rrrr --rounds 3").fails(0, "--rounds");
+    piped("play", "r r r r\n").fails(0, "--rounds");
+}
+
+#[test]
+fn a_player_who_says_nothing_runs_out_of_time() {
+    let ran = Process::start(&mut rps(&words("play --turn-time 50ms --json"))).wait();
+    assert_eq!(json_lines(&ran.ok()).last().unwrap()["reason"], "timed_out");
+}
+
+#[test]
+fn bad_input_names_its_cause_and_plays_nothing() {
+    for (line, cause) in [
+        ("play --throws rock,rok", "'rok' at position 2"),
+        ("play --throws rl", "--variant lizard-spock"),
+        ("play --throws ,", "no throws"),
+        ("play --throws rp --rounds 3", "too few throws"),
+        ("play --throws-file no/such/file", "no/such/file"),
+        ("play --rounds 0", "at least 1"),
+        ("play --rounds -1", "whole number"),
+        ("play --rounds 1e6", "the limit is 100,000"),
+        ("play --best-of 4", "must be odd"),
+        ("play --rounds 3 --first-to 2", "cannot be used with"),
+        ("play --bot nobody", "the bots are random"),
+        ("play --variant chess", "classic or lizard-spock"),
+        ("play --name a\u{202e}b", "direction-changing"),
+    ] {
+        let ran = run(line);
+        ran.fails(2, cause);
+        assert_eq!(ran.out, "", "{line}");
+    }
+}
+
+#[test]
+fn a_typo_or_an_early_end_in_a_pipe_is_bad_input_after_the_good_rounds() {
+    for (input, cause) in [("paper\nrok\n", "'rok' at position 2 (line 2)"), ("paper", "too few throws")] {
+        let ran = piped("play --bot rock", input);
+        ran.fails(2, cause);
+        assert!(ran.out.ends_with("Score 1-0.\n"), "{ran:?}");
+    }
+}
+
+#[test]
+fn every_listed_bot_can_be_played() {
+    let listed = run("bots").ok();
+    assert!(listed.starts_with("random "));
+    for line in listed.lines() {
+        let name = words(line)[0].replace("LETTERS", "rp");
+        assert!(run(&format!("play --throws rps --bot {name}")).ok().contains("Round 3"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_exits_with_130() {
+    let mut game = Process::start(&mut rps(&words("play --json")));
+    game.event("locked");
+    game.signal("INT");
+    game.wait().fails(130, "");
+}

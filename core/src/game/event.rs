@@ -1,0 +1,163 @@
+//! What happens in a match, and how much of it each seat may know.
+
+use super::Timestamp;
+use crate::{Outcome, Salt, Throw};
+
+/// One of the two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Seat {
+    /// Whoever started the match.
+    One,
+    /// Their opponent.
+    Two,
+}
+
+impl Seat {
+    /// The opposite seat.
+    pub const fn other(self) -> Self {
+        match self {
+            Self::One => Self::Two,
+            Self::Two => Self::One,
+        }
+    }
+
+    /// 0 or 1, for arrays that hold something for each seat.
+    pub const fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// Rounds so far, seen from one side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    /// Rounds that this side won.
+    pub wins: u32,
+    /// Rounds that the other side won.
+    pub losses: u32,
+    /// Rounds that neither won.
+    pub draws: u32,
+}
+
+impl Score {
+    /// How many rounds have been played.
+    pub const fn rounds(self) -> u32 {
+        self.wins.saturating_add(self.losses).saturating_add(self.draws)
+    }
+
+    /// The score after one more round.
+    pub const fn after(mut self, outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Win => self.wins += 1,
+            Outcome::Loss => self.losses += 1,
+            Outcome::Draw => self.draws += 1,
+        }
+        self
+    }
+
+    const fn reversed(self) -> Self {
+        Self { wins: self.losses, losses: self.wins, draws: self.draws }
+    }
+}
+
+/// A throw that is hidden until its round is played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Thrown {
+    pub(super) seat: Seat,
+    pub(super) round: u32,
+    pub(super) throw: Throw,
+    pub(super) salt: Salt,
+}
+
+/// A finished round, seen from one side: seat one's in an [`Event`], the viewer's in a [`View`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Round {
+    /// Counted from 1.
+    pub number: u32,
+    /// This side's throw, then the other's.
+    pub throws: [Throw; 2],
+    /// The salts of their commitments, in the same order.
+    pub salts: [Salt; 2],
+    /// Who won the round.
+    pub outcome: Outcome,
+    /// The score with this round counted.
+    pub score: Score,
+}
+
+/// Why a match ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FinishReason {
+    /// It was played to its length.
+    Completed,
+    /// The loser gave up.
+    Resigned,
+    /// The loser let the clock run out.
+    TimedOut,
+    /// Both let the clock run out.
+    Abandoned,
+}
+
+/// The result of a match, seen from one side like a [`Round`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ending {
+    /// Who won the match.
+    pub outcome: Outcome,
+    /// The final score.
+    pub score: Score,
+    /// Why it ended.
+    pub reason: FinishReason,
+}
+
+/// A fact about a match. It may hold a hidden throw: show people only [`Event::seen_by`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The open round must be thrown by this time.
+    ClockSet(Timestamp),
+    /// A seat fixed its throw.
+    Threw(Thrown),
+    /// Both throws are in.
+    RoundPlayed(Round),
+    /// The match ended.
+    Finished(Ending),
+}
+
+/// An event as one seat may know it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// The viewer's throw for this round is fixed.
+    Accepted(u32),
+    /// The opponent's throw for this round is fixed, with this commitment.
+    Locked(u32, String),
+    /// A round was played.
+    Round(Round),
+    /// The match ended.
+    Finished(Ending),
+}
+
+impl Event {
+    /// What `viewer` may know of this event. The only way out of a match, so a hidden throw
+    /// cannot leak.
+    pub fn seen_by(&self, viewer: Seat) -> Option<View> {
+        Some(match (*self, viewer) {
+            (Self::ClockSet(_), _) => return None,
+            (Self::Threw(thrown), _) if thrown.seat == viewer => View::Accepted(thrown.round),
+            (Self::Threw(thrown), _) => View::Locked(thrown.round, thrown.salt.commit(thrown.throw)),
+            (Self::RoundPlayed(round), Seat::One) => View::Round(round),
+            (Self::RoundPlayed(Round { number, throws, salts, outcome, score }), Seat::Two) => View::Round(Round {
+                number,
+                throws: [throws[1], throws[0]],
+                salts: [salts[1], salts[0]],
+                outcome: outcome.reversed(),
+                score: score.reversed(),
+            }),
+            (Self::Finished(ending), Seat::One) => View::Finished(ending),
+            (Self::Finished(Ending { outcome, score, reason }), Seat::Two) => {
+                View::Finished(Ending { outcome: outcome.reversed(), score: score.reversed(), reason })
+            }
+        })
+    }
+}

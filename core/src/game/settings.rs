@@ -1,0 +1,70 @@
+//! What is agreed before a match.
+
+use std::{ops::Add, time::Duration};
+
+use super::Score;
+use crate::Variant;
+
+/// When a match is complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Length {
+    /// After exactly this many rounds, draws included.
+    Rounds(u32),
+    /// When one side has won this many rounds.
+    FirstTo(u32),
+}
+
+impl Default for Length {
+    fn default() -> Self {
+        Self::Rounds(3)
+    }
+}
+
+/// The terms of a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Which throws are allowed.
+    pub variant: Variant,
+    /// When the match is complete.
+    pub length: Length,
+    /// How long each round stays open.
+    pub turn_time: Duration,
+    /// The match is also complete after this many rounds, so that draws cannot go on for ever.
+    pub round_limit: u32,
+}
+
+impl Settings {
+    /// Gathers the terms.
+    pub fn new(variant: Variant, length: Length, turn_time: Duration, round_limit: u32) -> Self {
+        Self { variant, length, turn_time, round_limit }
+    }
+
+    pub(super) fn is_complete(&self, score: Score) -> bool {
+        score.rounds() >= self.round_limit
+            || match self.length {
+                Length::Rounds(rounds) => score.rounds() >= rounds,
+                Length::FirstTo(wins) => score.wins.max(score.losses) >= wins,
+            }
+    }
+}
+
+/// A moment, in milliseconds from an origin of the caller's choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(pub u64);
+
+impl Timestamp {
+    /// The time from `earlier` to this moment, or zero.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl Add<Duration> for Timestamp {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0.saturating_add(duration.as_millis().try_into().unwrap_or(u64::MAX)))
+    }
+}

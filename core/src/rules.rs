@@ -1,0 +1,246 @@
+//! The throws, and what beats what.
+
+use std::{fmt, str::FromStr};
+
+use crate::text::quoted;
+
+/// A hand shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Throw {
+    /// Beats scissors and lizard.
+    Rock,
+    /// Beats rock and Spock.
+    Paper,
+    /// Beats paper and lizard.
+    Scissors,
+    /// Beats paper and Spock.
+    Lizard,
+    /// Beats rock and scissors.
+    Spock,
+}
+
+const ALL_THROWS: [Throw; 5] = [Throw::Rock, Throw::Paper, Throw::Scissors, Throw::Lizard, Throw::Spock];
+
+impl Throw {
+    /// The lower-case name, as used in commitments and in output for scripts.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Rock => "rock",
+            Self::Paper => "paper",
+            Self::Scissors => "scissors",
+            Self::Lizard => "lizard",
+            Self::Spock => "spock",
+        }
+    }
+
+    /// The lower-case letter. Spock is `k`, because scissors has `s`.
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Rock => 'r',
+            Self::Paper => 'p',
+            Self::Scissors => 's',
+            Self::Lizard => 'l',
+            Self::Spock => 'k',
+        }
+    }
+
+    /// Reads a letter in either case.
+    pub fn from_letter(letter: char) -> Option<Self> {
+        let letter = letter.to_ascii_lowercase();
+        ALL_THROWS.into_iter().find(|throw| throw.letter() == letter)
+    }
+
+    /// Reads a name, or one of the aliases `stone` and `scissor`, in any case.
+    pub fn from_name(word: &str) -> Option<Self> {
+        ALL_THROWS
+            .into_iter()
+            .map(|throw| (throw.name(), throw))
+            .chain([("stone", Self::Rock), ("scissor", Self::Scissors)])
+            .find_map(|(name, throw)| name.eq_ignore_ascii_case(word).then_some(throw))
+    }
+
+    /// What this throw does to `other`, such as "covers", if it beats it.
+    pub const fn verb_against(self, other: Self) -> Option<&'static str> {
+        match (self, other) {
+            (Self::Rock, Self::Scissors | Self::Lizard) => Some("crushes"),
+            (Self::Paper, Self::Rock) => Some("covers"),
+            (Self::Paper, Self::Spock) => Some("disproves"),
+            (Self::Scissors, Self::Paper) => Some("cut"),
+            (Self::Scissors, Self::Lizard) => Some("snip"),
+            (Self::Lizard, Self::Paper) => Some("eats"),
+            (Self::Lizard, Self::Spock) => Some("poisons"),
+            (Self::Spock, Self::Rock) => Some("vaporizes"),
+            (Self::Spock, Self::Scissors) => Some("smashes"),
+            _ => None,
+        }
+    }
+
+    /// The outcome for whoever threw `self`.
+    pub fn against(self, other: Self) -> Outcome {
+        if self == other {
+            Outcome::Draw
+        } else if self.verb_against(other).is_some() {
+            Outcome::Win
+        } else {
+            Outcome::Loss
+        }
+    }
+}
+
+impl fmt::Display for Throw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The result of a round or a match, seen from one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// This side won.
+    Win,
+    /// The other side won.
+    Loss,
+    /// Neither did.
+    Draw,
+}
+
+impl Outcome {
+    /// The same result, seen from the other side.
+    pub const fn reversed(self) -> Self {
+        match self {
+            Self::Win => Self::Loss,
+            Self::Loss => Self::Win,
+            Self::Draw => Self::Draw,
+        }
+    }
+
+    /// `win`, `loss` or `draw`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Win => "win",
+            Self::Loss => "loss",
+            Self::Draw => "draw",
+        }
+    }
+}
+
+/// Which throws are allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Variant {
+    /// Rock, paper and scissors.
+    #[default]
+    Classic,
+    /// Those three, lizard and Spock.
+    LizardSpock,
+}
+
+impl Variant {
+    /// The throws, in the order that sequences are enumerated in.
+    pub fn throws(self) -> &'static [Throw] {
+        match self {
+            Self::Classic => &ALL_THROWS[..3],
+            Self::LizardSpock => &ALL_THROWS,
+        }
+    }
+
+    /// Whether `throw` belongs to this variant.
+    pub fn allows(self, throw: Throw) -> bool {
+        self.throws().contains(&throw)
+    }
+
+    /// The throws in words, for a message: "rock, paper or scissors".
+    pub const fn choices(self) -> &'static str {
+        match self {
+            Self::Classic => "rock, paper or scissors",
+            Self::LizardSpock => "rock, paper, scissors, lizard or spock",
+        }
+    }
+
+    /// Reads throws run together as letters. The error names the first that does not belong.
+    pub(crate) fn read_letters(self, letters: &str) -> Result<Vec<Throw>, String> {
+        let read = |(index, letter): (usize, char)| {
+            Throw::from_letter(letter).filter(|&throw| self.allows(throw)).ok_or_else(|| {
+                let allowed: Vec<String> = self.throws().iter().map(|throw| throw.letter().into()).collect();
+                format!(
+                    "{} at position {} is not a throw of the {self} game; the letters are {}",
+                    quoted(&letter.to_string()),
+                    index + 1,
+                    allowed.join(", ")
+                )
+            })
+        };
+        letters.chars().enumerate().map(read).collect()
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Classic => "classic",
+            Self::LizardSpock => "lizard-spock",
+        })
+    }
+}
+
+/// A name that is no [`Variant`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} is not a variant; use classic or lizard-spock", quoted(.0))]
+pub struct UnknownVariant(String);
+
+impl FromStr for Variant {
+    type Err = UnknownVariant;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name.to_ascii_lowercase().as_str() {
+            "classic" => Ok(Self::Classic),
+            "lizard-spock" | "lizard_spock" => Ok(Self::LizardSpock),
+            _ => Err(UnknownVariant(name.to_owned())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Outcome::*, *};
+
+    #[test]
+    fn every_pair_of_throws_has_the_written_outcome_from_both_seats() {
+        #[rustfmt::skip]
+        let table = [
+            //                 rock  paper scissors lizard spock
+            (Throw::Rock,     [Draw, Loss, Win,     Win,   Loss]),
+            (Throw::Paper,    [Win,  Draw, Loss,    Loss,  Win]),
+            (Throw::Scissors, [Loss, Win,  Draw,    Win,   Loss]),
+            (Throw::Lizard,   [Loss, Win,  Loss,    Draw,  Win]),
+            (Throw::Spock,    [Win,  Loss, Win,     Loss,  Draw]),
+        ];
+        for (mine, row) in table {
+            for (theirs, expected) in ALL_THROWS.into_iter().zip(row) {
+                assert_eq!(mine.against(theirs), expected, "{mine} against {theirs}");
+                assert_eq!(theirs.against(mine), expected.reversed(), "{theirs} against {mine}");
+            }
+        }
+    }
+
+    #[test]
+    fn names_letters_and_aliases_are_read_in_any_case() {
+        for throw in ALL_THROWS {
+            assert_eq!(Throw::from_name(&throw.name().to_uppercase()), Some(throw));
+            assert_eq!(Throw::from_letter(throw.letter().to_ascii_uppercase()), Some(throw));
+        }
+        assert_eq!(ALL_THROWS.map(Throw::letter), ['r', 'p', 's', 'l', 'k']);
+        assert_eq!(Throw::from_name("Stone"), Some(Throw::Rock));
+        assert_eq!(Throw::from_name("scissor"), Some(Throw::Scissors));
+        assert_eq!(Throw::from_name("rocks"), None);
+    }
+
+    #[test]
+    fn a_letter_outside_the_variant_is_named_with_its_position() {
+        assert_eq!(
+            Variant::Classic.read_letters("rpk").unwrap_err(),
+            "'k' at position 3 is not a throw of the classic game; the letters are r, p, s"
+        );
+    }
+}

@@ -1,0 +1,15 @@
+//! Generates the Rust API from the `.proto` files, with protox so that nobody needs `protoc`.
+
+use std::{env, error::Error, fs, path::Path};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=rps");
+    let mut compiler = protox::Compiler::new(["."])?;
+    // Source info carries the comments, which reflection serves as the API reference.
+    compiler.include_source_info(true).include_imports(true).open_file("rps/v1/game_service.proto")?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    tonic_prost_build::configure()
+        .type_attribute(".", "#[non_exhaustive]")
+        .compile_fds(compiler.file_descriptor_set())?;
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! The `rps.v1` gRPC API: messages, client and server stubs, and conversions to and from `rps-core`.
+//!
+//! Messages are `#[non_exhaustive]`, so that a new field breaks no caller. Start from `default()`
+//! and set fields, or use [`build`].
+
+mod play_match;
+mod rules;
+
+pub use rules::InvalidEnum;
+
+/// The generated code of package `rps.v1`.
+#[allow(missing_docs, clippy::doc_lazy_continuation)]
+pub mod v1 {
+    tonic::include_proto!("rps.v1");
+}
+
+/// The API and its imports as an encoded `FileDescriptorSet`, for server reflection.
+pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// A default message with some fields set: `build(|play: &mut Play| play.round = 2)`.
+pub fn build<M: Default>(set_fields: impl FnOnce(&mut M)) -> M {
+    let mut message = M::default();
+    set_fields(&mut message);
+    message
+}
+
+/// A duration for a message. One too long for protobuf becomes the longest that it has.
+pub fn duration(duration: std::time::Duration) -> prost_types::Duration {
+    const LONGEST_SECONDS: u64 = 315_576_000_000;
+    prost_types::Duration {
+        seconds: duration.as_secs().min(LONGEST_SECONDS) as i64,
+        nanos: duration.subsec_nanos() as i32,
+    }
+}

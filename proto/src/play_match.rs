@@ -1,0 +1,111 @@
+//! Building the messages of `PlayMatch`.
+
+use rps_core::{
+    Throw,
+    game::{Ending, Length, Rejection, Round, Score},
+};
+
+use crate::v1::{self, play_match_request::Request, play_match_response::Event};
+
+impl v1::PlayMatchRequest {
+    /// The request that opens a match.
+    pub fn start(start: v1::Start) -> Self {
+        Self { request: Some(Request::Start(start)) }
+    }
+
+    /// A throw for `round`, counted from 1; 0 means your next round.
+    pub fn play(throw: impl Into<v1::Throw>, round: u32) -> Self {
+        Self { request: Some(Request::Play(v1::Play { throw: throw.into().into(), round })) }
+    }
+
+    /// The request that gives the match up.
+    pub fn resign() -> Self {
+        Self { request: Some(Request::Resign(v1::Resign {})) }
+    }
+}
+
+impl v1::start::Opponent {
+    /// The bot called `name`; with a seed, its throws can be repeated.
+    pub fn bot(name: impl Into<String>, seed: Option<u64>) -> Self {
+        Self::Bot(v1::Bot { name: name.into(), seed })
+    }
+}
+
+impl From<Event> for v1::PlayMatchResponse {
+    fn from(event: Event) -> Self {
+        Self { event: Some(event) }
+    }
+}
+
+impl v1::Start {
+    /// Sets `rounds` or `first_to`.
+    pub fn set_length(&mut self, length: Length) {
+        self.length = match length {
+            Length::Rounds(rounds) => Some(v1::start::Length::Rounds(rounds)),
+            Length::FirstTo(wins) => Some(v1::start::Length::FirstTo(wins)),
+            _ => None,
+        };
+    }
+}
+
+impl v1::Started {
+    /// Sets `rounds` or `first_to`.
+    pub fn set_length(&mut self, length: Length) {
+        self.length = match length {
+            Length::Rounds(rounds) => Some(v1::started::Length::Rounds(rounds)),
+            Length::FirstTo(wins) => Some(v1::started::Length::FirstTo(wins)),
+            _ => None,
+        };
+    }
+}
+
+impl From<v1::started::Length> for Length {
+    fn from(length: v1::started::Length) -> Self {
+        match length {
+            v1::started::Length::Rounds(rounds) => Self::Rounds(rounds),
+            v1::started::Length::FirstTo(wins) => Self::FirstTo(wins),
+        }
+    }
+}
+
+impl From<Score> for v1::Score {
+    fn from(Score { wins, losses, draws }: Score) -> Self {
+        Self { wins, losses, draws }
+    }
+}
+
+impl From<v1::Score> for Score {
+    fn from(v1::Score { wins, losses, draws }: v1::Score) -> Self {
+        Self { wins, losses, draws }
+    }
+}
+
+impl From<Round> for v1::Round {
+    fn from(round: Round) -> Self {
+        let [yours, theirs] = round.throws.map(|throw: Throw| v1::Throw::from(throw).into());
+        Self {
+            number: round.number,
+            yours,
+            theirs,
+            outcome: v1::Outcome::from(round.outcome).into(),
+            score: Some(round.score.into()),
+            salt: round.salts[1].to_string(),
+        }
+    }
+}
+
+impl From<Ending> for v1::Finished {
+    fn from(ending: Ending) -> Self {
+        Self {
+            outcome: v1::Outcome::from(ending.outcome).into(),
+            score: Some(ending.score.into()),
+            reason: v1::FinishReason::from(ending.reason).into(),
+        }
+    }
+}
+
+impl From<Rejection> for v1::Rejected {
+    fn from(rejection: Rejection) -> Self {
+        Self { reason: rejection.reason().into(), message: rejection.to_string() }
+    }
+}

@@ -1,0 +1,116 @@
+//! A match against a bot. It lives in memory, for as long as its stream.
+
+use std::{collections::VecDeque, pin::Pin, time::Duration};
+
+use futures_util::{Stream, stream};
+use rps_core::{
+    bots::{self, Bot, Seed},
+    game::{Command, Match, Seat, Timestamp, View},
+};
+use rps_proto::v1::{self, play_match_response::Event};
+use tokio::time::{Instant, Sleep, sleep};
+use tonic::Status;
+
+use super::{
+    inbox::Inbox,
+    replies,
+    terms::{self, TurnTimes},
+};
+use crate::{Config, errors};
+
+const PLAYER: Seat = Seat::One;
+const BOT: Seat = Seat::Two;
+
+pub(super) struct BotMatch {
+    game: Match,
+    bot: Bot,
+    /// The last round that the bot has thrown in.
+    bot_round: u32,
+    inbox: Inbox,
+    outbox: VecDeque<Event>,
+    began: Instant,
+    alarm: Pin<Box<Sleep>>,
+}
+
+impl BotMatch {
+    pub(super) fn new(start: &v1::Start, asked: &v1::Bot, inbox: Inbox, config: &Config) -> Result<Box<Self>, Status> {
+        let longest = config.max_bot_turn_time;
+        let settings =
+            terms::settings(start, TurnTimes { default: longest, longest, flag: "--max-bot-turn-time" }, config)?;
+        let name = if asked.name.is_empty() { bots::DEFAULT } else { &asked.name };
+        let seed = asked.seed.map_or_else(|| Seed::from(rand::random::<[u8; 32]>()), Seed::from);
+        let bot = Bot::new(name, settings.variant, seed).map_err(|error| errors::invalid("bot.name", error))?;
+        let started = replies::started(const_hex::encode(rand::random::<[u8; 16]>()), bot.name(), settings);
+        let mut this = Box::new(Self {
+            game: Match::new(settings),
+            bot,
+            bot_round: 0,
+            inbox,
+            outbox: VecDeque::from([Event::Started(started)]),
+            began: Instant::now(),
+            alarm: Box::pin(sleep(settings.turn_time)),
+        });
+        this.run(Command::StartClock);
+        Ok(this)
+    }
+
+    pub(super) fn into_events(self: Box<Self>) -> impl Stream<Item = Result<Event, Status>> {
+        stream::try_unfold(self, |mut this| async { Ok(this.next_event().await?.map(|event| (event, this))) })
+    }
+
+    async fn next_event(&mut self) -> Result<Option<Event>, Status> {
+        while self.outbox.is_empty() && !self.game.is_over() {
+            if self.bot_round < self.game.open_round() {
+                self.bot_round = self.game.open_round();
+                let throw = self.bot.choose();
+                self.run(Command::play(BOT, self.bot_round, throw, replies::fresh_salt()));
+            } else {
+                self.await_player().await?;
+            }
+        }
+        Ok(self.outbox.pop_front())
+    }
+
+    async fn await_player(&mut self) -> Result<(), Status> {
+        if let Some(Timestamp(millis)) = self.game.deadline() {
+            self.alarm.as_mut().reset(self.began + Duration::from_millis(millis));
+        }
+        let order = tokio::select! {
+            // A throw that is already here counts, however slowly its sender reads.
+            biased;
+            order = self.inbox.next() => order?,
+            () = &mut self.alarm => {
+                self.run(Command::CheckClock);
+                return Ok(());
+            }
+        };
+        let round = self.game.open_round();
+        match order.map(|order| replies::command(order, PLAYER, self.game.settings().variant)) {
+            Some(Ok(command)) => self.run(command),
+            Some(Err(rejected)) => self.outbox.push_back(Event::Rejected(rejected)),
+            None => self.run(Command::Resign(PLAYER)),
+        }
+        // A flood of retries or mistakes does not hold the clock off.
+        if self.game.open_round() == round {
+            self.run(Command::CheckClock);
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, command: Command) {
+        let now = Timestamp(0) + self.began.elapsed();
+        let events = match self.game.decide(command, now) {
+            Ok(events) => events,
+            Err(rejection) => return self.outbox.push_back(Event::Rejected(rejection.into())),
+        };
+        for event in &events {
+            self.game.apply(event);
+            let Some(view) = event.seen_by(PLAYER) else { continue };
+            if let View::Round(round) = &view {
+                let [players, bots] = round.throws;
+                self.bot.observe(bots, players);
+            }
+            self.outbox.extend(replies::event(view));
+        }
+    }
+}

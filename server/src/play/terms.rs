@@ -1,0 +1,53 @@
+//! Checking what `start` asks for against the server's limits.
+
+use std::time::Duration;
+
+use rps_core::{
+    game::{Length, Settings},
+    quantity::format_count,
+    text::{self, InvalidName},
+};
+use rps_proto::v1::{self, start};
+use tonic::Status;
+
+use crate::{Config, errors};
+
+/// The turn times that a kind of match allows.
+pub(super) struct TurnTimes {
+    pub(super) default: Duration,
+    pub(super) longest: Duration,
+    pub(super) flag: &'static str,
+}
+
+pub(super) fn settings(start: &v1::Start, turn_times: TurnTimes, config: &Config) -> Result<Settings, Status> {
+    let count = |field, count| match count {
+        0 => Err(errors::invalid(field, "it must be at least 1")),
+        count if count > config.max_rounds => {
+            Err(errors::over_limit(field, format_count(config.max_rounds.into()), "--max-rounds"))
+        }
+        count => Ok(count),
+    };
+    let length = match start.length {
+        Some(start::Length::Rounds(rounds)) => Length::Rounds(count("rounds", rounds)?),
+        Some(start::Length::FirstTo(wins)) => Length::FirstTo(count("first_to", wins)?),
+        _ => Length::default(),
+    };
+    let turn_time = match start.turn_time {
+        Some(asked) => errors::read_duration("turn_time", asked, turn_times.longest, turn_times.flag)?,
+        None => turn_times.default.min(turn_times.longest),
+    };
+    if turn_time < Duration::from_millis(1) {
+        return Err(errors::invalid("turn_time", "it must be at least 1ms; leave it unset for the default"));
+    }
+    Ok(Settings::new(errors::read_variant(start.variant)?, length, turn_time, config.max_rounds))
+}
+
+pub(super) fn player_name(typed: &str, config: &Config) -> Result<String, Status> {
+    match text::player_name(typed, config.max_name_length as usize) {
+        Ok(name) => Ok(name.to_owned()),
+        Err(InvalidName::TooLong(limit)) => {
+            Err(errors::over_limit("player_name", format_args!("{limit} characters"), "--max-name-length"))
+        }
+        Err(error) => Err(errors::invalid("player_name", error)),
+    }
+}

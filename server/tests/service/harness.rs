@@ -1,0 +1,174 @@
+use std::time::Duration;
+
+use rps_core::Throw;
+use rps_proto::{
+    build,
+    v1::{self, PlayMatchRequest, game_service_client::GameServiceClient, play_match_response::Event, start},
+};
+use rps_server::{Config, Service};
+use tokio::{
+    net::TcpListener,
+    sync::{mpsc, oneshot},
+    task::JoinHandle,
+};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{
+    Code, Request, Status, Streaming,
+    body::Body,
+    transport::{Channel, Endpoint},
+};
+use tonic_types::StatusExt;
+use tower::{ServiceExt, util::BoxCloneSyncService};
+
+pub(crate) type Client = GameServiceClient<BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>>;
+
+/// A server on a loopback socket, which stops when this is dropped.
+pub(crate) struct Server {
+    pub(crate) channel: Channel,
+    stop: oneshot::Sender<()>,
+    serving: JoinHandle<()>,
+}
+
+impl Server {
+    pub(crate) async fn start() -> Self {
+        Self::with(|_| {}).await
+    }
+
+    pub(crate) async fn with(configure: impl FnOnce(&mut Config)) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
+        let (stop, stopped) = oneshot::channel();
+        let service = Service::new(build(configure));
+        let serving = tokio::spawn(async { service.serve(listener, async { _ = stopped.await }).await.unwrap() });
+        Self { channel: endpoint.connect().await.unwrap(), stop, serving }
+    }
+
+    pub(crate) fn client(&self) -> Client {
+        GameServiceClient::new(BoxCloneSyncService::new(
+            self.channel.clone().map_err(|error| Status::from_error(error.into())),
+        ))
+    }
+
+    pub(crate) async fn stop(self) {
+        drop(self.stop);
+        self.serving.await.unwrap();
+    }
+}
+
+/// With no socket, a paused clock moves on only when everything is waiting for it.
+pub(crate) fn in_process() -> Client {
+    let routes =
+        ServiceExt::<http::Request<Body>>::map_err(Service::new(Config::default()).routes(), |never| match never {});
+    GameServiceClient::new(BoxCloneSyncService::new(routes))
+}
+
+#[track_caller]
+pub(crate) fn assert_error(status: &Status, code: Code, reason: &str, in_message: &str) {
+    let info = status.get_details_error_info().unwrap_or_else(|| panic!("no details in {status:?}"));
+    assert_eq!((status.code(), info.reason.as_str(), info.domain.as_str()), (code, reason, "rps"), "{status:?}");
+    assert!(status.message().contains(in_message), "{:?} lacks {in_message:?}", status.message());
+}
+
+pub(crate) fn seconds(seconds: u64) -> Option<prost_types::Duration> {
+    Some(rps_proto::duration(Duration::from_secs(seconds)))
+}
+
+pub(crate) fn against(bot: &str, rounds: u32) -> v1::Start {
+    build(|start: &mut v1::Start| {
+        start.opponent = Some(start::Opponent::bot(bot, None));
+        start.length = Some(start::Length::Rounds(rounds));
+    })
+}
+
+/// One side of a `PlayMatch` stream.
+pub(crate) struct Player {
+    requests: Option<mpsc::UnboundedSender<PlayMatchRequest>>,
+    responses: Streaming<v1::PlayMatchResponse>,
+}
+
+impl Player {
+    pub(crate) async fn connect(mut client: Client, timeout: Option<Duration>) -> Self {
+        let (requests, queued) = mpsc::unbounded_channel();
+        let mut request = Request::new(UnboundedReceiverStream::new(queued));
+        timeout.into_iter().for_each(|timeout| request.set_timeout(timeout));
+        Self { requests: Some(requests), responses: client.play_match(request).await.unwrap().into_inner() }
+    }
+
+    pub(crate) async fn start(client: Client, start: v1::Start) -> Self {
+        let player = Self::connect(client, None).await;
+        player.send(PlayMatchRequest::start(start));
+        player
+    }
+
+    pub(crate) fn send(&self, request: PlayMatchRequest) {
+        _ = self.requests.as_ref().unwrap().send(request);
+    }
+
+    pub(crate) fn throw(&self, letters: &str) {
+        letters.chars().for_each(|letter| self.send(PlayMatchRequest::play(Throw::from_letter(letter).unwrap(), 0)));
+    }
+
+    pub(crate) fn close(&mut self) {
+        self.requests = None;
+    }
+
+    pub(crate) async fn try_next(&mut self) -> Result<Option<Event>, Status> {
+        Ok(self.responses.message().await?.map(|response| response.event.unwrap()))
+    }
+
+    pub(crate) async fn next(&mut self) -> Event {
+        self.try_next().await.unwrap().expect("the stream ended")
+    }
+
+    /// The next events must be these, in the short form of [`brief`].
+    pub(crate) async fn expect(&mut self, events: &[&str]) {
+        for expected in events {
+            assert_eq!(&brief(&self.next().await), expected);
+        }
+    }
+
+    /// The rest of a stream that ends with OK.
+    pub(crate) async fn rest(mut self) -> Vec<String> {
+        let mut events = Vec::new();
+        while let Some(event) = self.try_next().await.unwrap() {
+            events.push(brief(&event));
+        }
+        events
+    }
+
+    /// The error that ends the stream, after any events.
+    pub(crate) async fn error(mut self) -> Status {
+        loop {
+            match self.try_next().await {
+                Ok(event) => assert!(event.is_some(), "the stream ended with OK"),
+                Err(status) => return status,
+            }
+        }
+    }
+}
+
+pub(crate) fn brief(event: &Event) -> String {
+    let score = |score: Option<v1::Score>| {
+        score.map(|score| format!("{}-{}-{}", score.wins, score.losses, score.draws)).unwrap()
+    };
+    match event {
+        Event::Started(started) => format!("started against {}", started.opponent_name),
+        Event::Locked(locked) => format!("locked {}", locked.round),
+        Event::Round(round) => {
+            format!(
+                "round {} {:?} {:?} {:?} {}",
+                round.number,
+                round.yours(),
+                round.theirs(),
+                round.outcome(),
+                score(round.score)
+            )
+        }
+        Event::Rejected(rejected) => format!("rejected {}", rejected.reason),
+        Event::Heartbeat(_) => "heartbeat".into(),
+        Event::Finished(finished) => {
+            format!("finished {:?} {} {:?}", finished.outcome(), score(finished.score), finished.reason())
+        }
+        other => format!("{other:?}"),
+    }
+}

@@ -1,0 +1,8 @@
+//! The service through its generated client: over real sockets, or in-process on a paused clock.
+
+mod clocks;
+mod enumerate;
+mod harness;
+mod lifecycle;
+mod play_bot;
+mod self_play;
