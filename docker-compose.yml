@@ -1,0 +1,16 @@
+services:
+  rps:
+    build:
+      context: .
+      dockerfile: server/Dockerfile
+      # Taken from the environment when set; the Dockerfile has the defaults.
+      args:
+        - BUILD_IMAGE
+        - RUNTIME_IMAGE
+    ports:
+      # RPS_PUBLISH=0.0.0.0:50051 opens the service to other machines.
+      - "${RPS_PUBLISH:-127.0.0.1:50051}:50051"
+    restart: unless-stopped
+    read_only: true
+    cap_drop:
+      - ALL

@@ -1,0 +1,19 @@
+# Build from the repository's root: docker build -f server/Dockerfile .
+ARG BUILD_IMAGE=rust:1.95-slim-bookworm
+ARG RUNTIME_IMAGE=debian:bookworm-slim
+
+FROM ${BUILD_IMAGE} AS build
+WORKDIR /src
+COPY . .
+RUN CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --release --locked --bins \
+    && mkdir /out \
+    && mv target/release/rps target/release/rps-server /out \
+    && rm -rf target
+
+FROM ${RUNTIME_IMAGE}
+COPY --from=build /out/ /usr/local/bin/
+USER 10001:10001
+ENV RPS_LISTEN=0.0.0.0:50051
+EXPOSE 50051
+HEALTHCHECK --interval=3s --timeout=3s --retries=5 CMD rps health --server "127.0.0.1:${RPS_LISTEN##*:}"
+CMD ["rps-server"]
