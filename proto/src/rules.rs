@@ -1,6 +1,6 @@
 //! Enums between their wire numbers and `rps-core`.
 
-use rps_core::{Outcome, Throw, Variant, game::FinishReason};
+use rps_core::{Outcome, Throw, Variant, bots::Difficulty, game::FinishReason};
 
 use crate::v1;
 
@@ -41,6 +41,7 @@ macro_rules! convert {
 convert!(Throw: Rock, Paper, Scissors, Lizard, Spock);
 convert!(Outcome: Win, Loss, Draw);
 convert!(Variant: Classic | Unspecified, LizardSpock);
+convert!(Difficulty: Luck, Easy, Medium, Hard);
 convert!(FinishReason: Completed, Resigned, TimedOut, Abandoned);
 
 #[cfg(test)]

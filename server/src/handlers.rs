@@ -65,6 +65,7 @@ impl GameService for Handlers {
             build(|bot: &mut v1::BotInfo| {
                 bot.name = listing.name.into();
                 bot.description = listing.description.into();
+                bot.set_difficulty(listing.difficulty.into());
             })
         };
         let bots = bots::catalog().iter().map(describe).collect();

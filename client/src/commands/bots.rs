@@ -20,11 +20,23 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
     let response = connection.game().list_bots(v1::ListBotsRequest::default()).await;
     let bots = response.map_err(|status| connection.explain(status))?.into_inner().bots;
     if arguments.json {
-        let bots: Vec<_> = bots.iter().map(|bot| json!({"name": bot.name, "description": bot.description})).collect();
+        let bots: Vec<_> = bots
+            .iter()
+            .map(|bot| json!({"name": bot.name, "difficulty": difficulty(bot), "description": bot.description}))
+            .collect();
         return console::json_line(&json!({ "bots": bots }));
     }
     let width = bots.iter().map(|bot| bot.name.len()).max().unwrap_or(0).min(40);
     bots.iter().try_for_each(|bot| {
-        console::line(format_args!("{:width$}  {}", printable(&bot.name), printable(&bot.description)))
+        console::line(format_args!(
+            "{:width$}  {:6}  {}",
+            printable(&bot.name),
+            difficulty(bot),
+            printable(&bot.description)
+        ))
     })
+}
+
+pub(crate) fn difficulty(bot: &v1::BotInfo) -> String {
+    bot.difficulty().as_str_name().trim_start_matches("DIFFICULTY_").to_ascii_lowercase()
 }

@@ -26,6 +26,20 @@ struct Setup<'a> {
 
 type Build = fn(Setup<'_>) -> Result<Box<dyn Strategy>, String>;
 
+/// How hard a bot is to beat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Difficulty {
+    /// Skill makes no difference.
+    Luck,
+    /// It has a pattern to spot.
+    Easy,
+    /// It punishes simple habits.
+    Medium,
+    /// It finds nearly any habit.
+    Hard,
+}
+
 /// An entry of [`catalog`].
 #[derive(Debug)]
 pub struct Listing {
@@ -33,24 +47,29 @@ pub struct Listing {
     pub name: &'static str,
     /// How it plays, in one line.
     pub description: &'static str,
+    /// How hard it is to beat.
+    pub difficulty: Difficulty,
     build: Build,
 }
 
 static CATALOG: [Listing; 4] = [
     Listing {
         name: "random",
-        description: "Every throw equally likely, from a secure generator. Nothing beats it in the long run.",
+        description: "Every throw equally likely, from a secure generator.",
+        difficulty: Difficulty::Luck,
         build: simple::random,
     },
-    Listing { name: "rock", description: "Always throws rock.", build: simple::rock },
+    Listing { name: "rock", description: "Always throws rock.", difficulty: Difficulty::Easy, build: simple::rock },
     Listing {
         name: "cycle",
         description: "Goes through the throws in order, starting with rock.",
+        difficulty: Difficulty::Easy,
         build: simple::cycle,
     },
     Listing {
         name: "script:LETTERS",
         description: "Repeats the throws that you give it, such as script:rrp.",
+        difficulty: Difficulty::Easy,
         build: simple::script,
     },
 ];
