@@ -10,7 +10,14 @@ services:
     ports:
       # RPS_PUBLISH=0.0.0.0:50051 opens the service to other machines.
       - "${RPS_PUBLISH:-127.0.0.1:50051}:50051"
+    environment:
+      - RPS_PUBLIC_ADDRESS
+    volumes:
+      - data:/data
     restart: unless-stopped
     read_only: true
     cap_drop:
       - ALL
+
+volumes:
+  data:

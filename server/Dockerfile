@@ -12,8 +12,10 @@ RUN CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --release --locked --bins \
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /out/ /usr/local/bin/
+RUN install -d -o 10001 -g 10001 /data
 USER 10001:10001
-ENV RPS_LISTEN=0.0.0.0:50051
+ENV RPS_LISTEN=0.0.0.0:50051 RPS_DATA_DIR=/data
+VOLUME /data
 EXPOSE 50051
 HEALTHCHECK --interval=3s --timeout=3s --retries=5 CMD rps health --server "127.0.0.1:${RPS_LISTEN##*:}"
 CMD ["rps-server"]

@@ -26,7 +26,17 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Command {
     /// Play a match against the computer
-    Play(play::Arguments),
+    Play(play::Play),
+    /// Invite a friend to a match
+    Host(play::Host),
+    /// Accept a friend's invitation
+    Join(play::Join),
+    /// Play anyone who asks a server for the same settings
+    Quick(play::Quick),
+    /// Go back to a match that you left
+    Resume(play::Resume),
+    /// Watch a match between two people
+    Watch(play::Watch),
     /// List the computer's players
     Bots(bots::Arguments),
     /// Print every sequence of throws over some rounds
@@ -41,7 +51,12 @@ impl Cli {
     pub(crate) async fn run(self) -> Result<(), Failure> {
         let (target, interrupt) = (&self.target, Interrupt::listen());
         match self.command {
-            Command::Play(arguments) => interrupt.abandons(play::run(arguments, target)).await,
+            Command::Play(arguments) => arguments.errand()?.run(target, &interrupt).await,
+            Command::Host(arguments) => arguments.errand()?.run(target, &interrupt).await,
+            Command::Join(arguments) => arguments.errand()?.run(target, &interrupt).await,
+            Command::Quick(arguments) => arguments.errand()?.run(target, &interrupt).await,
+            Command::Resume(arguments) => arguments.errand()?.run(target, &interrupt).await,
+            Command::Watch(arguments) => arguments.errand()?.run(target, &interrupt).await,
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,

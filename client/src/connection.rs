@@ -17,7 +17,7 @@ const DEFAULT_PORT: u16 = 50051;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Until a call's response headers; a stream may then last as long as it likes.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
-const KEEPALIVE: Duration = Duration::from_secs(15);
+const KEEPALIVE: Duration = Duration::from_secs(7);
 /// h2 allows unread small frames in proportion to the connection window.
 const CONNECTION_WINDOW_BYTES: u32 = 16 * 1024 * 1024;
 const STREAM_WINDOW_BYTES: u32 = 2 * 1024 * 1024;
@@ -55,7 +55,7 @@ impl fmt::Display for Address {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Target {
     /// Server to use, as HOST:PORT or a URL [default: the same service, inside this process]
     #[arg(long, env = "RPS_SERVER", global = true, value_name = "ADDRESS", value_parser = address_or_blank, display_order = 900)]
@@ -73,19 +73,18 @@ impl Target {
     }
 
     /// The server if one was given, otherwise the service inside this process.
-    pub(crate) async fn connect(&self) -> Result<Connection, Failure> {
+    pub(crate) async fn connect_quietly(&self) -> Result<Connection, Failure> {
         match self.server() {
-            Some(address) => {
-                let connection = Connection::remote(address).await?;
-                console::aside(format_args!("Using the server at {address}."));
-                Ok(connection)
-            }
-            None => {
-                let connection = Connection::in_process(&Service::new(in_process_config()?));
-                console::aside("Using the built-in engine, as no --server was given.");
-                Ok(connection)
-            }
+            Some(address) => Connection::remote(address).await,
+            None => Ok(Connection::in_process(&Service::new(in_process_config()?))),
         }
+    }
+
+    /// The same, saying on a terminal which it is.
+    pub(crate) async fn connect(&self) -> Result<Connection, Failure> {
+        let connection = self.connect_quietly().await?;
+        connection.announce();
+        Ok(connection)
     }
 
     /// For commands that make no sense without a server.
@@ -98,7 +97,7 @@ impl Target {
     }
 }
 
-fn in_process_config() -> Result<Config, Failure> {
+pub(crate) fn in_process_config() -> Result<Config, Failure> {
     let mut config = Config::default();
     config.max_self_play_time = Duration::MAX;
     if let Some(name) = env::var_os("RPS_KERNEL").filter(|name| !name.is_empty()) {
@@ -111,11 +110,11 @@ fn in_process_config() -> Result<Config, Failure> {
 #[derive(Clone)]
 pub(crate) struct Connection {
     pub(crate) transport: Transport,
-    address: Option<Address>,
+    pub(crate) address: Option<Address>,
 }
 
 impl Connection {
-    fn in_process(service: &Service) -> Self {
+    pub(crate) fn in_process(service: &Service) -> Self {
         let routes = ServiceExt::<Request<Body>>::map_err(service.routes(), |never| match never {});
         Self { transport: Transport::new(routes), address: None }
     }
@@ -135,6 +134,13 @@ impl Connection {
         let channel = endpoint.connect().await.map_err(unreachable)?;
         let channel = channel.map_err(|error| Status::from_error(BoxError::from(error)));
         Ok(Self { transport: Transport::new(channel), address: Some(address.clone()) })
+    }
+
+    pub(crate) fn announce(&self) {
+        match &self.address {
+            Some(address) => console::aside(format_args!("Using the server at {address}.")),
+            None => console::aside("Using the built-in engine, as no --server was given."),
+        }
     }
 
     pub(crate) fn game(&self) -> GameServiceClient<Transport> {

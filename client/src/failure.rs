@@ -11,6 +11,8 @@ pub(crate) const INTERRUPTED: u8 = 130;
 #[derive(Debug, PartialEq)]
 pub(crate) enum Failure {
     Failed(String),
+    /// The server broke a commitment or a rule.
+    Unfair(String),
     BadInput(String),
     Interrupted,
     /// Whoever was reading the output has seen enough.
@@ -27,13 +29,22 @@ impl Failure {
         Self::Failed(format!("the server's answer makes no sense: {cause}"))
     }
 
+    /// What to tell the user, if anything.
+    pub(crate) fn message(&self) -> Option<String> {
+        match self {
+            Self::Failed(cause) | Self::BadInput(cause) => Some(printable(cause)),
+            Self::Unfair(fault) => Some(format!("UNFAIR PLAY in {fault}. Do not trust this server.")),
+            Self::Interrupted | Self::ClosedPipe => None,
+        }
+    }
+
     pub(crate) fn report(self) -> ExitCode {
-        if let Self::Failed(cause) | Self::BadInput(cause) = &self {
-            console::note(format_args!("rps: {}", printable(cause)));
+        if let Some(message) = self.message() {
+            console::note(format_args!("rps: {message}"));
         }
         ExitCode::from(match self {
             Self::ClosedPipe => 0,
-            Self::Failed(_) => 1,
+            Self::Failed(_) | Self::Unfair(_) => 1,
             Self::BadInput(_) => 2,
             Self::Interrupted => INTERRUPTED,
         })

@@ -9,6 +9,7 @@ mod failure;
 mod game;
 mod interrupt;
 mod throws;
+mod venue;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,23 @@ use rps_core::{
     game::{Ending, Length, Rejection, Round, Score},
 };
 
-use crate::v1::{self, play_match_request::Request, play_match_response::Event};
+use crate::v1::{
+    self, play_match_request::Request, play_match_response::Event, watch_match_response::Event as Watched,
+};
+
+/// Converts the kinds of event that players and watchers share.
+macro_rules! same_kind {
+    ($event:ident: $from:ident => $to:ident) => {
+        same_kind!($event, $from, $to, Started Locked Round Heartbeat Finished Accepted Presence)
+    };
+    ($event:ident, $from:ident, $to:ident, $($kind:ident)*) => {{
+        #[allow(unreachable_patterns)]
+        match $event {
+            $($from::$kind(message) => Some($to::$kind(message)),)*
+            _ => None,
+        }
+    }};
+}
 
 impl v1::PlayMatchRequest {
     /// The request that opens a match.
@@ -31,9 +47,27 @@ impl v1::start::Opponent {
     }
 }
 
+impl From<v1::PlayMatchResponse> for v1::WatchMatchResponse {
+    fn from(response: v1::PlayMatchResponse) -> Self {
+        Self {
+            event: response.event.and_then(|event| same_kind!(event: Event => Watched)),
+            time_left: response.time_left,
+        }
+    }
+}
+
+impl From<v1::WatchMatchResponse> for v1::PlayMatchResponse {
+    fn from(response: v1::WatchMatchResponse) -> Self {
+        Self {
+            event: response.event.and_then(|event| same_kind!(event: Watched => Event)),
+            time_left: response.time_left,
+        }
+    }
+}
+
 impl From<Event> for v1::PlayMatchResponse {
     fn from(event: Event) -> Self {
-        Self { event: Some(event) }
+        Self { event: Some(event), time_left: None }
     }
 }
 
@@ -90,6 +124,7 @@ impl From<Round> for v1::Round {
             outcome: v1::Outcome::from(round.outcome).into(),
             score: Some(round.score.into()),
             salt: round.salts[1].to_string(),
+            your_salt: String::new(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The server's settings. Their flags, variables and defaults are all written here, once.
 
-use std::{num::NonZero, thread, time::Duration};
+use std::{env, num::NonZero, path::PathBuf, thread, time::Duration};
 
 use clap::{Args, Command, FromArgMatches};
 use rps_core::{
@@ -37,6 +37,22 @@ pub struct Config {
     #[arg(long, env = "RPS_MAX_BOT_TURN_TIME", value_name = "D", default_value = "10m", value_parser = positive_duration)]
     pub max_bot_turn_time: Duration,
 
+    /// Longest turn between people
+    #[arg(long, env = "RPS_MAX_TURN_TIME", value_name = "D", default_value = "7d", value_parser = positive_duration)]
+    pub max_turn_time: Duration,
+
+    /// Longest wait for somebody to join a room
+    #[arg(long, env = "RPS_ROOM_TIMEOUT", value_name = "D", default_value = "30m", value_parser = positive_duration)]
+    pub room_timeout: Duration,
+
+    /// Time until a finished match is deleted
+    #[arg(long, env = "RPS_KEEP_FINISHED", value_name = "D", default_value = "7d", value_parser = positive_duration)]
+    pub keep_finished: Duration,
+
+    /// Most wrong codes from one caller in a minute
+    #[arg(long, env = "RPS_MAX_WRONG_CODES", value_name = "N", default_value = "20", value_parser = count::<1_000_000>)]
+    pub max_wrong_codes: u32,
+
     /// Longest self-play run
     #[arg(long, env = "RPS_MAX_SELF_PLAY_TIME", value_name = "D", default_value = "10m", value_parser = positive_duration)]
     pub max_self_play_time: Duration,
@@ -52,6 +68,10 @@ pub struct Config {
     /// Time that open streams get to finish after SIGTERM or Ctrl-C
     #[arg(long, env = "RPS_SHUTDOWN_GRACE", value_name = "D", default_value = "1s", value_parser = parse_duration)]
     pub shutdown_grace: Duration,
+
+    /// Address that others reach this server at, for invitations
+    #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "HOST:PORT", help_heading = None)]
+    pub public_address: Option<String>,
 
     /// Self-play kernel: scalar, avx2 or avx512 [default: the fastest that the CPU has]
     #[arg(long, env = "RPS_KERNEL", value_name = "NAME", help_heading = None)]
@@ -71,6 +91,12 @@ impl Default for Config {
         let flags = Self::augment_args(Command::new("defaults")).mut_args(|flag| flag.env(None));
         Self::from_arg_matches(&flags.get_matches_from(["defaults"])).expect("the defaults are valid")
     }
+}
+
+/// Where rps keeps the user's data: `RPS_DATA_DIR`, or else a folder in the system's place for it.
+pub fn data_directory() -> Option<PathBuf> {
+    let chosen = env::var_os("RPS_DATA_DIR").filter(|path| !path.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_local_dir()?.join("rps")))
 }
 
 fn count<const MAX: u32>(text: &str) -> Result<u32, String> {

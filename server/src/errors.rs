@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
-use rps_core::{Variant, quantity::format_duration};
+use rps_core::{Variant, quantity::format_duration, text::quoted};
 use rps_proto::v1;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -15,6 +15,12 @@ fn details(reason: &str) -> ErrorDetails {
 
 fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
     Status::with_error_details(code, message, details(reason))
+}
+
+fn retry_after(code: Code, reason: &str, message: String, wait: Duration) -> Status {
+    let mut details = details(reason);
+    details.set_retry_info(Some(wait));
+    Status::with_error_details(code, message, details)
 }
 
 fn bad_field(reason: &str, field: &str, cause: impl Display) -> Status {
@@ -72,6 +78,88 @@ pub(crate) fn too_far_ahead(limit: usize) -> Status {
     status(Code::ResourceExhausted, "TOO_FAR_AHEAD", message)
 }
 
+pub(crate) fn unknown_code(field: &str, code: &str, length: usize) -> Status {
+    let hint = match code.trim().chars().count() {
+        typed if typed == length => "it may be mistyped, already taken or expired".into(),
+        _ => format!("this kind of code has {length} characters"),
+    };
+    status(Code::NotFound, "UNKNOWN_CODE", format!("{field}: no match has the code {}; {hint}", quoted(code)))
+}
+
+pub(crate) fn unknown_token() -> Status {
+    status(Code::NotFound, "UNKNOWN_TOKEN", "token: no seat has this token; its match may have been deleted")
+}
+
+pub(crate) fn too_many_guesses(wait: Duration) -> Status {
+    let seconds = wait.as_secs() + 1;
+    let message = format!("too many wrong codes (the server's --max-wrong-codes); try again in {seconds}s");
+    retry_after(Code::ResourceExhausted, "TOO_MANY_WRONG_CODES", message, Duration::from_secs(seconds))
+}
+
+pub(crate) fn too_many_resumes() -> Status {
+    status(Code::ResourceExhausted, "TOO_MANY_RESUMES", "this seat has been resumed too often; throw with SubmitThrow")
+}
+
+pub(crate) fn nobody_joined(limit: Duration) -> Status {
+    let message = format!("nobody joined within {} (the server's --room-timeout)", format_duration(limit));
+    status(Code::DeadlineExceeded, "NOBODY_JOINED", message)
+}
+
+pub(crate) fn seat_taken_over() -> Status {
+    status(Code::Aborted, "SEAT_RESUMED", "this seat was resumed somewhere else")
+}
+
+pub(crate) fn seat_dropped() -> Status {
+    status(Code::Unavailable, "SEAT_DROPPED", "the server lost touch with this seat; resume it")
+}
+
+pub(crate) fn side_closed() -> Status {
+    status(
+        Code::Cancelled,
+        "SIDE_CLOSED",
+        "you closed your side before the match ended; the seat is still yours to resume",
+    )
+}
+
+pub(crate) fn no_rematch(cause: &str) -> Status {
+    status(Code::FailedPrecondition, "NO_REMATCH", format!("rematch: {cause}"))
+}
+
+pub(crate) fn request_id_reused() -> Status {
+    status(Code::AlreadyExists, "REQUEST_ID_REUSED", "request_id: it already made a match with other names or terms")
+}
+
+/// What a stream would get as `rejected`.
+pub(crate) fn rejected(rejected: v1::Rejected) -> Status {
+    let is_bad_throw = matches!(rejected.reason.as_str(), "INVALID_THROW" | "THROW_NOT_IN_VARIANT");
+    status(
+        if is_bad_throw { Code::InvalidArgument } else { Code::FailedPrecondition },
+        &rejected.reason,
+        rejected.message,
+    )
+}
+
+pub(crate) fn no_database() -> Status {
+    status(Code::FailedPrecondition, "NO_DATABASE", "this service has no database, so it has no matches between people")
+}
+
+pub(crate) fn guests_only() -> Status {
+    status(Code::PermissionDenied, "GUESTS_ONLY", "this is somebody's `rps host`, which serves only their own match")
+}
+
+pub(crate) fn storage(cause: impl Display) -> Status {
+    retry_after(
+        Code::Unavailable,
+        "STORAGE_UNAVAILABLE",
+        format!("the server cannot use its database: {cause}"),
+        Duration::from_secs(1),
+    )
+}
+
+pub(crate) fn damaged_match() -> Status {
+    status(Code::DataLoss, "MATCH_DAMAGED", "the stored match cannot be read")
+}
+
 pub(crate) fn self_play_time_limit(limit: Duration) -> Status {
     let message = format!(
         "the run stopped at the limit of {} (the server's --max-self-play-time); go on from it with start_word",
@@ -82,9 +170,7 @@ pub(crate) fn self_play_time_limit(limit: Duration) -> Status {
 
 /// The server has no room now, and may have in a moment.
 pub(crate) fn busy(cause: impl Display) -> Status {
-    let mut details = details("BUSY");
-    details.set_retry_info(Some(Duration::from_secs(1)));
-    Status::with_error_details(Code::ResourceExhausted, format!("{cause}; try again shortly"), details)
+    retry_after(Code::ResourceExhausted, "BUSY", format!("{cause}; try again shortly"), Duration::from_secs(1))
 }
 
 pub(crate) fn deadline_passed() -> Status {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::TryStreamExt;
 use rps_core::bots;
 use rps_proto::{
     build,
@@ -13,26 +14,54 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::{
     Config,
     call::{Call, Responses},
-    enumerate, play,
+    caller::Caller,
+    enumerate, errors,
+    people::{self, Hub, unary},
+    play::{self, heartbeat, inbox::Order},
     self_play::SelfPlay,
 };
 
-pub(crate) struct Handlers {
+pub(crate) struct State {
     pub(crate) config: Arc<Config>,
     /// Cancelled when open streams must end.
     pub(crate) shutdown: CancellationToken,
     self_play: SelfPlay,
+    hub: Option<Arc<Hub>>,
+}
+
+impl State {
+    pub(crate) fn new(config: Arc<Config>, hub: Option<Arc<Hub>>) -> Self {
+        Self { self_play: SelfPlay::new(&config), config, shutdown: CancellationToken::new(), hub }
+    }
+
+    pub(crate) fn hub(&self) -> Result<&Arc<Hub>, Status> {
+        self.hub.as_ref().ok_or_else(errors::no_database)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    Everyone,
+    /// They may take part in existing matches, and start nothing.
+    Guests,
+}
+
+#[derive(Clone)]
+pub(crate) struct Handlers {
+    pub(crate) state: Arc<State>,
+    pub(crate) audience: Audience,
 }
 
 impl Handlers {
-    pub(crate) fn new(config: Config) -> Self {
-        Self { self_play: SelfPlay::new(&config), config: Arc::new(config), shutdown: CancellationToken::new() }
+    pub(crate) fn refuse_guests(&self) -> Result<(), Status> {
+        if self.audience == Audience::Guests { Err(errors::guests_only()) } else { Ok(()) }
     }
 }
 
 #[tonic::async_trait]
 impl GameService for Handlers {
     type PlayMatchStream = Responses<v1::PlayMatchResponse>;
+    type WatchMatchStream = Responses<v1::WatchMatchResponse>;
     type EnumerateStream = Responses<v1::EnumerateResponse>;
     type RunSelfPlayStream = Responses<v1::RunSelfPlayResponse>;
 
@@ -40,24 +69,27 @@ impl GameService for Handlers {
         &self,
         request: Request<Streaming<v1::PlayMatchRequest>>,
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
-        let call = Call::new(&request, &self.shutdown);
-        Ok(call.respond(play::responses(request.into_inner(), self.config.clone())))
+        let call = Call::new(&request, &self.state.shutdown);
+        let caller = Caller::of(&request);
+        Ok(call.respond(play::responses(request.into_inner(), self.clone(), caller)))
     }
 
     async fn enumerate(
         &self,
         request: Request<v1::EnumerateRequest>,
     ) -> Result<Response<Self::EnumerateStream>, Status> {
-        let call = Call::new(&request, &self.shutdown);
-        Ok(call.respond(enumerate::responses(request.into_inner(), &self.config)?))
+        let call = Call::new(&request, &self.state.shutdown);
+        self.refuse_guests()?;
+        Ok(call.respond(enumerate::responses(request.into_inner(), &self.state.config)?))
     }
 
     async fn run_self_play(
         &self,
         request: Request<v1::RunSelfPlayRequest>,
     ) -> Result<Response<Self::RunSelfPlayStream>, Status> {
-        let call = Call::new(&request, &self.shutdown);
-        Ok(call.respond(self.self_play.responses(request.into_inner())?))
+        let call = Call::new(&request, &self.state.shutdown);
+        self.refuse_guests()?;
+        Ok(call.respond(self.state.self_play.responses(request.into_inner())?))
     }
 
     async fn list_bots(&self, _: Request<v1::ListBotsRequest>) -> Result<Response<v1::ListBotsResponse>, Status> {
@@ -70,5 +102,45 @@ impl GameService for Handlers {
         };
         let bots = bots::catalog().iter().map(describe).collect();
         Ok(Response::new(build(|response: &mut v1::ListBotsResponse| response.bots = bots)))
+    }
+
+    async fn watch_match(
+        &self,
+        request: Request<v1::WatchMatchRequest>,
+    ) -> Result<Response<Self::WatchMatchStream>, Status> {
+        let (call, caller) = (Call::new(&request, &self.state.shutdown), Caller::of(&request));
+        let events = people::watch(self.state.hub()?.clone(), request.into_inner(), caller).await?;
+        Ok(call.respond(heartbeat::in_silence(events).map_ok(Into::into)))
+    }
+
+    async fn create_match(
+        &self,
+        request: Request<v1::CreateMatchRequest>,
+    ) -> Result<Response<v1::CreateMatchResponse>, Status> {
+        self.refuse_guests()?;
+        unary::create_match(self.state.hub()?, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn submit_throw(
+        &self,
+        request: Request<v1::SubmitThrowRequest>,
+    ) -> Result<Response<v1::SubmitThrowResponse>, Status> {
+        let v1::SubmitThrowRequest { token, throw, round, .. } = request.into_inner();
+        let state = unary::act(self.state.hub()?, &token, Order::Play { throw, round }).await?;
+        Ok(Response::new(build(|response: &mut v1::SubmitThrowResponse| response.state = Some(state))))
+    }
+
+    async fn resign_match(
+        &self,
+        request: Request<v1::ResignMatchRequest>,
+    ) -> Result<Response<v1::ResignMatchResponse>, Status> {
+        let state = unary::act(self.state.hub()?, &request.get_ref().token, Order::Resign).await?;
+        Ok(Response::new(build(|response: &mut v1::ResignMatchResponse| response.state = Some(state))))
+    }
+
+    async fn get_match(&self, request: Request<v1::GetMatchRequest>) -> Result<Response<v1::GetMatchResponse>, Status> {
+        let caller = Caller::of(&request);
+        let state = unary::get_match(self.state.hub()?, request.into_inner(), caller).await?;
+        Ok(Response::new(build(|response: &mut v1::GetMatchResponse| response.state = Some(state))))
     }
 }

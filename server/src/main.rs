@@ -3,6 +3,7 @@
 use std::{
     error::Error,
     io::{self, IsTerminal, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -19,6 +20,10 @@ struct Arguments {
     /// Address to listen on; port 0 picks a free one
     #[arg(long, env = "RPS_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:50051", value_parser = host_and_port)]
     listen: String,
+
+    /// SQLite file for matches between people [default: rps.db in your data directory]
+    #[arg(long, env = "RPS_DATABASE", value_name = "PATH")]
+    database: Option<PathBuf>,
 
     /// What to log to standard error, such as "warn" or "rps_server=debug"
     #[arg(long, env = "RPS_LOG", value_name = "FILTER", default_value = "info", value_parser = log_filter)]
@@ -61,7 +66,10 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let listener = TcpListener::bind(&arguments.listen).await.map_err(|error| {
         format!("cannot listen on {}: {error}; choose another address with --listen", quoted(&arguments.listen))
     })?;
-    let service = Service::new(arguments.config);
+    let database = arguments.database.or_else(|| Some(rps_server::data_directory()?.join("rps.db")));
+    let database = database.ok_or("this user has no data directory; choose a file with --database")?;
+    let service = Service::with_database(arguments.config, &database).await?;
+    tracing::info!(database = %database.display(), "ready");
     // Nobody reading standard output is no reason not to serve.
     _ = writeln!(io::stdout(), "listening on {}", listener.local_addr()?);
     Ok(service.serve(listener, termination).await?)

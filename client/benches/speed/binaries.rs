@@ -51,15 +51,18 @@ impl Drop for Process {
 pub(crate) struct Server {
     pub(crate) process: Process,
     pub(crate) address: String,
+    _folder: tempfile::TempDir,
 }
 
 impl Server {
     pub(crate) fn start() -> Self {
         let path = Path::new(env!("CARGO_BIN_EXE_rps")).with_file_name("rps-server");
         assert!(path.exists(), "rps-server is not built: run `cargo build --release` first");
-        let mut process = Process::start(Command::new(path).args(["--listen", "127.0.0.1:0"]));
+        let folder = tempfile::tempdir().unwrap();
+        let mut process =
+            Process::start(Command::new(path).args(["--listen", "127.0.0.1:0"]).env("RPS_DATA_DIR", folder.path()));
         let address = process.first_line().trim_start_matches("listening on ").to_owned();
-        Self { process, address }
+        Self { process, address, _folder: folder }
     }
 
     pub(crate) fn rps(&self, line: &str) -> Command {

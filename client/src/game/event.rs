@@ -9,88 +9,159 @@ use rps_core::{
     text::printable,
 };
 use rps_proto::v1::{self, play_match_response::Event as Wire};
-use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
 
 #[derive(Clone, Debug, Serialize)]
+pub(crate) struct Timed {
+    #[serde(flatten)]
+    pub(crate) event: Event,
+    #[serde(serialize_with = "optional_seconds", skip_serializing_if = "Option::is_none")]
+    pub(crate) time_left: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(crate) enum Event {
+    Waiting(Waiting),
     Started(Started),
-    Locked { round: u32, commitment: String },
+    Locked(Fixed),
+    Accepted(Fixed),
     Round(Round),
+    Presence(Presence),
     Rejected { reason: String, message: String },
     Finished(Finished),
 }
 
 #[derive(Clone, Debug, Serialize)]
+pub(crate) struct Waiting {
+    pub(crate) code: String,
+    pub(crate) resume_token: String,
+    /// Where others reach the server.
+    pub(crate) address: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Started {
     pub(crate) match_id: String,
+    pub(crate) player_name: String,
     pub(crate) opponent_name: String,
-    #[serde(serialize_with = "variant")]
     pub(crate) variant: Variant,
     #[serde(serialize_with = "seconds")]
     pub(crate) turn_time: Duration,
-    #[serde(flatten, serialize_with = "length")]
+    #[serde(flatten)]
     pub(crate) length: Length,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) resume_token: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) watch_code: String,
+    #[serde(skip)]
+    pub(crate) address: String,
+    #[serde(skip)]
+    pub(crate) rounds_played: u32,
+    #[serde(skip)]
+    pub(crate) next_round: u32,
+}
+
+impl Started {
+    pub(crate) fn is_against_bot(&self) -> bool {
+        self.watch_code.is_empty()
+    }
+
+    pub(crate) fn is_watched(&self) -> bool {
+        !self.is_against_bot() && self.resume_token.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Fixed {
+    pub(crate) round: u32,
+    pub(crate) commitment: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Round {
     pub(crate) number: u32,
-    #[serde(serialize_with = "throw")]
     pub(crate) yours: Throw,
-    #[serde(serialize_with = "throw")]
     pub(crate) theirs: Throw,
-    #[serde(serialize_with = "outcome")]
     pub(crate) outcome: Outcome,
-    #[serde(with = "ScoreFields")]
     pub(crate) score: Score,
     pub(crate) salt: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) your_salt: String,
+    /// The opponent's commitment came before my throw left, and held.
+    #[serde(skip)]
+    pub(crate) proven: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Presence {
+    pub(crate) opponent_away: bool,
+    pub(crate) player_away: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Finished {
-    #[serde(serialize_with = "outcome")]
     pub(crate) outcome: Outcome,
-    #[serde(with = "ScoreFields")]
     pub(crate) score: Score,
-    #[serde(serialize_with = "finish_reason")]
     pub(crate) reason: FinishReason,
 }
 
-impl Event {
-    /// None for a heartbeat, and for a kind that a later server added.
-    pub(super) fn read(response: v1::PlayMatchResponse) -> Result<Option<Self>, Failure> {
-        Ok(Some(match response.event {
-            Some(Wire::Started(started)) => Self::Started(Started {
+impl Timed {
+    /// None for a heartbeat, and for a kind that a later server added. `address` is the one that
+    /// was dialled, for a server that does not know its own.
+    pub(super) fn read(response: v1::PlayMatchResponse, address: &str) -> Result<Option<Self>, Failure> {
+        let address = |public: &str| printable(if public.is_empty() { address } else { public });
+        let event = match response.event {
+            Some(Wire::Waiting(waiting)) => Event::Waiting(Waiting {
+                code: printable(&waiting.code),
+                resume_token: printable(&waiting.resume_token),
+                address: address(&waiting.public_address),
+            }),
+            Some(Wire::Started(started)) => Event::Started(Started {
                 match_id: printable(&started.match_id),
+                player_name: printable(&started.player_name),
                 opponent_name: printable(&started.opponent_name),
                 variant: v1::Variant::read(started.variant)?,
                 turn_time: started.turn_time.unwrap_or_default().try_into().map_err(Failure::bad_answer)?,
                 length: started.length.ok_or_else(|| Failure::bad_answer("the match has no length"))?.into(),
+                resume_token: printable(&started.resume_token),
+                watch_code: printable(&started.watch_code),
+                address: address(&started.public_address),
+                rounds_played: started.rounds_played,
+                next_round: started.next_round,
             }),
             Some(Wire::Locked(locked)) => {
-                Self::Locked { round: locked.round, commitment: printable(&locked.commitment) }
+                Event::Locked(Fixed { round: locked.round, commitment: printable(&locked.commitment) })
             }
-            Some(Wire::Round(round)) => Self::Round(Round {
+            Some(Wire::Accepted(accepted)) => {
+                Event::Accepted(Fixed { round: accepted.round, commitment: printable(&accepted.commitment) })
+            }
+            Some(Wire::Round(round)) => Event::Round(Round {
                 number: round.number,
                 yours: v1::Throw::read(round.yours)?,
                 theirs: v1::Throw::read(round.theirs)?,
                 outcome: v1::Outcome::read(round.outcome)?,
                 score: round.score.unwrap_or_default().into(),
                 salt: printable(&round.salt),
+                your_salt: printable(&round.your_salt),
+                proven: false,
             }),
-            Some(Wire::Rejected(rejected)) => {
-                Self::Rejected { reason: printable(&rejected.reason), message: printable(&rejected.message) }
+            Some(Wire::Presence(presence)) => {
+                Event::Presence(Presence { opponent_away: presence.opponent_away, player_away: presence.player_away })
             }
-            Some(Wire::Finished(finished)) => Self::Finished(Finished {
+            Some(Wire::Rejected(rejected)) => {
+                Event::Rejected { reason: printable(&rejected.reason), message: printable(&rejected.message) }
+            }
+            Some(Wire::Finished(finished)) => Event::Finished(Finished {
                 outcome: v1::Outcome::read(finished.outcome)?,
                 score: finished.score.unwrap_or_default().into(),
                 reason: v1::FinishReason::read(finished.reason)?,
             }),
             _ => return Ok(None),
-        }))
+        };
+        Ok(Some(Self { event, time_left: response.time_left.and_then(|left| left.try_into().ok()) }))
     }
 }
 
@@ -100,45 +171,10 @@ impl From<rps_proto::InvalidEnum> for Failure {
     }
 }
 
-#[derive(Serialize)]
-#[serde(remote = "Score")]
-struct ScoreFields {
-    wins: u32,
-    losses: u32,
-    draws: u32,
-}
-
-/// An enum in JSON is its name in the API, in lower case and without the prefix.
-fn lower_case<S: Serializer>(name: &str, prefix: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&name.trim_start_matches(prefix).to_ascii_lowercase())
-}
-
-fn variant<S: Serializer>(variant: &Variant, serializer: S) -> Result<S::Ok, S::Error> {
-    lower_case(v1::Variant::from(*variant).as_str_name(), "VARIANT_", serializer)
-}
-
-fn finish_reason<S: Serializer>(reason: &FinishReason, serializer: S) -> Result<S::Ok, S::Error> {
-    lower_case(v1::FinishReason::from(*reason).as_str_name(), "FINISH_REASON_", serializer)
-}
-
-fn throw<S: Serializer>(throw: &Throw, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(throw.name())
-}
-
-fn outcome<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(outcome.name())
-}
-
 fn seconds<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(duration.as_secs_f64())
+    serializer.serialize_f64(duration.as_millis() as f64 / 1e3)
 }
 
-fn length<S: Serializer>(length: &Length, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut fields = serializer.serialize_map(None)?;
-    match length {
-        Length::Rounds(rounds) => fields.serialize_entry("rounds", rounds)?,
-        Length::FirstTo(wins) => fields.serialize_entry("first_to", wins)?,
-        _ => {}
-    }
-    fields.end()
+fn optional_seconds<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+    seconds(&duration.unwrap_or_default(), serializer)
 }

@@ -1,97 +1,183 @@
 //! A match as lines of text or of JSON.
 
+use std::time::Instant;
+
 use rps_core::{Outcome, Variant, game::FinishReason};
 
 use super::{
-    event::{Event, Round},
+    Update,
+    event::{Event, Presence, Round, Started, Timed, Waiting},
     session::Session,
+    standing::Standing,
     wording,
 };
 use crate::{
     console,
     failure::Failure,
     throws::{Choice, Source},
+    venue::Venue,
 };
 
-pub(crate) async fn play_by_lines(mut session: Session, mut source: Source, json: bool) -> Result<(), Failure> {
-    let (mut variant, mut opponent) = (Variant::default(), String::new());
-    // A throw waits for the bot's commitment, which proves nothing if it comes second.
-    let mut my_turn = false;
+pub(crate) async fn play_by_lines(venue: &mut Venue, source: Source, json: bool) -> Result<(), Failure> {
+    venue.notices().into_iter().for_each(console::note);
+    if !venue.is_self_hosted() {
+        venue.connection.announce();
+    }
+    let mut lines = Lines { source, json, self_hosted: venue.is_self_hosted(), prompted: false };
     loop {
-        let prompting = my_turn && source.needs_prompt();
-        if prompting {
-            console::prompt(format_args!("Round {}: {}? ", session.open_round(), choices(variant)));
+        let standing = lines.play(venue.session()).await?;
+        let between_people = standing.started.is_some_and(|started| !started.is_against_bot());
+        if json || !between_people || !lines.source.is_keyboard() {
+            return Ok(());
         }
-        let event = tokio::select! {
-            biased;
-            event = session.next() => event,
-            choice = source.next(variant), if my_turn => {
-                my_turn = false;
-                match choice? {
-                    Choice::Throw(throw) => session.throw(throw).await,
-                    Choice::Resign => session.resign().await,
-                    Choice::AskAgain(why) => {
-                        why.into_iter().for_each(console::note);
-                        my_turn = true;
+        console::prompt("Offer a rematch? (y/N) ");
+        if !lines.source.says_yes().await {
+            return Ok(());
+        }
+        venue.plan_rematch();
+    }
+}
+
+struct Lines {
+    source: Source,
+    json: bool,
+    self_hosted: bool,
+    /// Whether the cursor is at a prompt.
+    prompted: bool,
+}
+
+impl Lines {
+    async fn play(&mut self, mut session: Session) -> Result<Standing, Failure> {
+        let (mut standing, mut resigned) = (Standing::default(), false);
+        while standing.finished.is_none() {
+            let my_turn = standing.is_my_turn() && !resigned;
+            if my_turn && self.source.needs_prompt() && !std::mem::replace(&mut self.prompted, true) {
+                console::prompt(prompt(&standing));
+            }
+            tokio::select! {
+                biased;
+                update = session.next() => {
+                    let update = update.inspect_err(|_| self.leave_prompt())?;
+                    self.show(&update, &standing)?;
+                    standing.apply(&update, Instant::now());
+                }
+                choice = self.source.next(standing.variant()), if my_turn => {
+                    self.prompted = false;
+                    match choice? {
+                        Choice::Throw(throw) => {
+                            session.throw(standing.open_round(), throw);
+                            standing.note_throw();
+                        }
+                        Choice::Resign => {
+                            session.resign();
+                            resigned = true;
+                        }
+                        Choice::AskAgain(why) => why.into_iter().for_each(console::note),
                     }
                 }
-                continue;
             }
-        };
-        if prompting {
+        }
+        if standing.finished.is_some_and(|end| end.reason == FinishReason::Completed)
+            && self.source.has_leftovers().await
+        {
+            console::note("rps: warning: the match ended with throws left over; set its length with --rounds");
+        }
+        Ok(standing)
+    }
+
+    fn leave_prompt(&mut self) {
+        if std::mem::take(&mut self.prompted) {
             console::note("");
         }
-        let event = event?;
-        if json {
-            console::json_line(&event)?;
-        } else if let Some(text) = describe(&event, &opponent) {
-            console::line(text)?;
+    }
+
+    /// `standing` is from before the update.
+    fn show(&mut self, update: &Update, standing: &Standing) -> Result<(), Failure> {
+        let note = match update {
+            Update::Event(timed) => return self.show_event(timed, standing),
+            Update::Reconnecting(cause) => format!("Reconnecting, because {cause}..."),
+            Update::Reconnected(_) => "Reconnected.".into(),
+        };
+        self.leave_prompt();
+        console::note(note);
+        Ok(())
+    }
+
+    fn show_event(&mut self, timed: &Timed, standing: &Standing) -> Result<(), Failure> {
+        let text = describe(&timed.event, standing);
+        if self.json || text.is_some() {
+            self.leave_prompt();
         }
-        match event {
-            Event::Started(started) => (variant, opponent) = (started.variant, started.opponent_name),
-            Event::Locked { .. } => my_turn = true,
-            Event::Round(_) => {}
-            Event::Rejected { message, .. } => {
+        match text {
+            _ if self.json => console::json_line(timed)?,
+            Some(text) => console::line(text)?,
+            None => {}
+        }
+        match (&timed.event, &standing.started) {
+            (Event::Waiting(waiting), _) if !waiting.code.is_empty() => {
+                wording::loopback_advice(&waiting.address, self.self_hosted).into_iter().for_each(console::note);
+            }
+            (Event::Accepted(_), Some(started)) if self.source.is_keyboard() && !standing.opponent_locked => {
+                console::note(format_args!("Waiting for {}...", started.opponent_name));
+            }
+            (Event::Rejected { message, .. }, _) => {
                 return Err(Failure::Failed(format!("the server refused a throw: {message}")));
             }
-            Event::Finished(finished) => {
-                if finished.reason == FinishReason::Completed && source.has_leftovers().await {
-                    console::note("rps: warning: the match ended with throws left over; set its length with --rounds");
-                }
-                return Ok(());
-            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn prompt(standing: &Standing) -> String {
+    let choices = match standing.variant() {
+        Variant::Classic => "(r)ock, (p)aper or (s)cissors",
+        _ => "(r)ock, (p)aper, (s)cissors, (l)izard or Spoc(k)",
+    };
+    let clock = standing.time_left(Instant::now()).filter(|left| left.as_secs() < wording::PRESSING_SECONDS);
+    let clock = clock.map(|left| format!(" ({} left)", wording::clock(left))).unwrap_or_default();
+    format!("Round {}{clock}: {choices}? ", standing.open_round())
+}
+
+fn describe(event: &Event, standing: &Standing) -> Option<String> {
+    match (event, standing.started.as_ref()) {
+        (Event::Waiting(waiting), _) => Some(describe_waiting(waiting)),
+        (Event::Started(started), _) => Some(describe_start(started)),
+        (Event::Round(round), Some(started)) => Some(describe_round(round, started)),
+        (Event::Presence(now), Some(started)) => Some(describe_presence(standing.presence, *now, started)),
+        (Event::Finished(finished), started) => Some(wording::result(*finished, started)),
+        _ => None,
+    }
+}
+
+fn describe_waiting(Waiting { code, address, .. }: &Waiting) -> String {
+    match code.as_str() {
+        "" => "Waiting for an opponent...".into(),
+        code => {
+            format!("Send your friend this command:\n\n    rps join {address}/{code}\n\nWaiting for them to join...")
         }
     }
 }
 
-fn choices(variant: Variant) -> &'static str {
-    if variant == Variant::Classic {
-        "(r)ock, (p)aper or (s)cissors"
+fn describe_start(started: &Started) -> String {
+    let (title, length) = (wording::title(started.variant), wording::length(started.length));
+    let Started { player_name, opponent_name, address, watch_code, .. } = started;
+    if started.is_watched() {
+        format!("{title}, {player_name} against {opponent_name}: {length}.")
+    } else if started.is_against_bot() {
+        format!("{title} against {opponent_name}: {length}.")
     } else {
-        "(r)ock, (p)aper, (s)cissors, (l)izard or Spoc(k)"
+        format!("{title} against {opponent_name}: {length}.\nOthers can watch with: rps watch {address}/{watch_code}")
     }
 }
 
-fn describe(event: &Event, opponent: &str) -> Option<String> {
-    Some(match event {
-        Event::Started(started) => {
-            format!(
-                "{} against {}: {}.",
-                wording::title(started.variant),
-                started.opponent_name,
-                wording::length(started.length)
-            )
-        }
-        Event::Round(round) => describe_round(round),
-        Event::Finished(finished) => wording::result(*finished, opponent),
-        _ => return None,
-    })
-}
-
-fn describe_round(round: &Round) -> String {
+fn describe_round(round: &Round, started: &Started) -> String {
+    let won = round.outcome == Outcome::Win;
     let verdict = match wording::explanation(round.yours, round.theirs) {
-        Some(why) if round.outcome == Outcome::Win => format!("{why}: you win"),
-        Some(why) => format!("{why}: you lose"),
+        Some(why) if started.is_watched() => {
+            format!("{why}: {} wins", if won { &started.player_name } else { &started.opponent_name })
+        }
+        Some(why) => format!("{why}: you {}", if won { "win" } else { "lose" }),
         None => "A draw".into(),
     };
     let (yours, theirs) = (wording::name(round.yours), wording::name(round.theirs));
@@ -99,4 +185,16 @@ fn describe_round(round: &Round) -> String {
         "Round {}: {yours} against {theirs}. {verdict}. Score {}-{}.",
         round.number, round.score.wins, round.score.losses
     )
+}
+
+fn describe_presence(before: Presence, now: Presence, started: &Started) -> String {
+    let sides = [
+        (&started.player_name, before.player_away, now.player_away),
+        (&started.opponent_name, before.opponent_away, now.opponent_away),
+    ];
+    let changes = sides.into_iter().filter(|(_, before, now)| before != now);
+    changes
+        .map(|(name, _, away)| format!("{name} is {}.", if away { "away" } else { "back" }))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,10 +1,11 @@
 //! Playing a match: the stream, what it says, and how that is shown.
 
 mod audit;
-mod event;
+pub(crate) mod event;
 mod lines;
 mod session;
-mod wording;
+pub(crate) mod standing;
+pub(crate) mod wording;
 
 pub(crate) use lines::play_by_lines;
-pub(crate) use session::Session;
+pub(crate) use session::{Fate, Opener, Session, Update};

@@ -1,18 +1,23 @@
 //! A match in plain words.
 
+use std::{net::IpAddr, time::Duration};
+
 use rps_core::{
     Outcome, Throw, Variant,
     game::{FinishReason, Length, Score},
 };
 
-use super::event::Finished;
+use super::event::{Finished, Started};
 use crate::console::counted;
 
-pub(super) fn title(variant: Variant) -> &'static str {
+/// A clock with more than this on it is not worth a mention in a prompt.
+pub(crate) const PRESSING_SECONDS: u64 = 9 * 60;
+
+pub(crate) fn title(variant: Variant) -> &'static str {
     if variant == Variant::Classic { "Rock paper scissors" } else { "Rock paper scissors lizard Spock" }
 }
 
-pub(super) fn length(length: Length) -> String {
+pub(crate) fn length(length: Length) -> String {
     match length {
         Length::Rounds(rounds) => counted(rounds, "round"),
         Length::FirstTo(wins) => format!("first to {}", counted(wins, "win")),
@@ -20,17 +25,17 @@ pub(super) fn length(length: Length) -> String {
     }
 }
 
-pub(super) fn name(throw: Throw) -> &'static str {
+pub(crate) fn name(throw: Throw) -> &'static str {
     if throw == Throw::Spock { "Spock" } else { throw.name() }
 }
 
-pub(super) fn capitalised(text: &str) -> String {
+pub(crate) fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// "Paper covers rock", or nothing for a draw.
-pub(super) fn explanation(one: Throw, other: Throw) -> Option<String> {
+pub(crate) fn explanation(one: Throw, other: Throw) -> Option<String> {
     let beats = |winner: Throw, loser| {
         Some(format!("{} {} {}", capitalised(name(winner)), winner.verb_against(loser)?, name(loser)))
     };
@@ -38,23 +43,51 @@ pub(super) fn explanation(one: Throw, other: Throw) -> Option<String> {
 }
 
 /// "2 to 1, with 2 draws".
-pub(super) fn score(Score { wins, losses, draws }: Score) -> String {
+pub(crate) fn score(Score { wins, losses, draws }: Score) -> String {
     match draws {
         0 => format!("{wins} to {losses}"),
         _ => format!("{wins} to {losses}, with {}", counted(draws, "draw")),
     }
 }
 
-pub(super) fn result(finished: Finished, opponent: &str) -> String {
+pub(crate) fn result(finished: Finished, started: Option<&Started>) -> String {
+    let Some(started) = started else { return "The match was called off before it began.".into() };
+    let (won, watched) = (finished.outcome == Outcome::Win, started.is_watched());
     let score = score(finished.score);
-    let (loser, verdict) = if finished.outcome == Outcome::Win { (opponent, "win") } else { ("You", "lose") };
+    let (me, them) = (if watched { started.player_name.as_str() } else { "You" }, started.opponent_name.as_str());
+    let [winner, loser] = if won { [me, them] } else { [them, me] };
+    let verdict = match (watched, won) {
+        (true, _) => format!("{winner} wins"),
+        (false, true) => "you win".into(),
+        (false, false) => "you lose".into(),
+    };
     match finished.reason {
-        FinishReason::Resigned => format!("{loser} resigned, so you {verdict} the match. The score was {score}."),
-        FinishReason::TimedOut => {
-            format!("{loser} ran out of time, so you {verdict} the match. The score was {score}.")
-        }
+        FinishReason::Resigned => format!("{loser} resigned, so {verdict} the match. The score was {score}."),
+        FinishReason::TimedOut => format!("{loser} ran out of time, so {verdict} the match. The score was {score}."),
         FinishReason::Abandoned => format!("Nobody threw in time, so the match is abandoned. The score was {score}."),
         _ if finished.outcome == Outcome::Draw => format!("The match is a draw, {score}."),
-        _ => format!("You {verdict} the match, {score}."),
+        _ if watched => format!("{verdict} the match, {score}."),
+        _ => format!("{} the match, {score}.", capitalised(&verdict)),
     }
+}
+
+/// "4:59", or hours or days when there are that many.
+pub(crate) fn clock(left: Duration) -> String {
+    match left.as_millis().div_ceil(1000) {
+        seconds @ ..6000 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// What to do about an invitation that nobody on another machine could use.
+pub(crate) fn loopback_advice(address: &str, self_hosted: bool) -> Option<&'static str> {
+    let host = address.rsplit_once(':').map_or(address, |(host, _)| host).trim_matches(['[', ']']);
+    let is_local = host.eq_ignore_ascii_case("localhost")
+        || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+    is_local.then_some(if self_hosted {
+        "This address works only on this machine. For a friend elsewhere, connect to a network and host without --listen."
+    } else {
+        "This address works only on this machine. For a friend elsewhere, start the server with --listen 0.0.0.0:50051 and --public-address HOST:50051."
+    })
 }

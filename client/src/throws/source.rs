@@ -87,9 +87,25 @@ impl Source {
         Self::new(Vec::new(), Feed::Pipe(batches))
     }
 
+    pub(crate) fn is_keyboard(&self) -> bool {
+        matches!(self.feed, Feed::Keyboard(_))
+    }
+
+    /// Waits for a typed line, and takes anything but a yes for a no.
+    pub(crate) async fn says_yes(&mut self) -> bool {
+        self.ready.clear();
+        let Feed::Keyboard(lines) = &mut self.feed else { return false };
+        lines.recv().await.is_some_and(|line| ["y", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(line.trim())))
+    }
+
+    /// For a watcher, who throws nothing.
+    pub(crate) fn none() -> Self {
+        Self::new(Vec::new(), Feed::List)
+    }
+
     /// Whether the next throw has to be typed.
     pub(crate) fn needs_prompt(&self) -> bool {
-        matches!(self.feed, Feed::Keyboard(_)) && self.ready.is_empty()
+        self.is_keyboard() && self.ready.is_empty()
     }
 
     /// How many throws there are, if they are a list.

@@ -3,9 +3,12 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     path::Path,
     process::{Child, ChildStdout, Command, Stdio},
+    thread,
+    time::Duration,
 };
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 /// A command with none of the developer's own `RPS_*` settings.
 fn command(program: &Path, arguments: &[&str]) -> Command {
@@ -13,6 +16,8 @@ fn command(program: &Path, arguments: &[&str]) -> Command {
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("RPS_")) {
         command.env_remove(name);
     }
+    // Tests that care about this folder choose their own. No test touches the developer's.
+    command.env("RPS_DATA_DIR", env!("CARGO_TARGET_TMPDIR"));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -93,6 +98,11 @@ impl Process {
             .unwrap()
     }
 
+    pub(crate) fn kill(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+
     pub(crate) fn close_output(&mut self) {
         self.output = None;
     }
@@ -126,26 +136,40 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        self.kill();
     }
 }
 
 pub(crate) struct Server {
     pub(crate) process: Process,
     pub(crate) address: String,
+    /// For the server's database and its clients' seats.
+    pub(crate) folder: TempDir,
 }
 
 impl Server {
     pub(crate) fn start(flags: &str) -> Self {
-        let mut process =
-            Process::start(rps_server(&words(flags)).env("RPS_LISTEN", "127.0.0.1:0").env("RPS_LOG", "error"));
+        let folder = tempfile::tempdir().unwrap();
+        let (process, address) = Self::launch(flags, folder.path());
+        Self { process, address, folder }
+    }
+
+    fn launch(flags: &str, folder: &Path) -> (Process, String) {
+        let settings = [("RPS_LISTEN", "127.0.0.1:0"), ("RPS_LOG", "error")];
+        let mut process = Process::start(rps_server(&words(flags)).envs(settings).env("RPS_DATA_DIR", folder));
         let address = process.line().strip_prefix("listening on ").unwrap().to_owned();
-        Self { process, address }
+        (process, address)
+    }
+
+    /// Kills it without warning, and starts it on another port with the same database.
+    pub(crate) fn crash_and_restart(&mut self, outage: Duration) {
+        self.process.kill();
+        thread::sleep(outage);
+        (self.process, self.address) = Self::launch("", self.folder.path());
     }
 
     pub(crate) fn spawn(&self, line: &str) -> Process {
-        Process::start(rps(&words(line)).env("RPS_SERVER", &self.address))
+        Process::start(rps(&words(line)).env("RPS_SERVER", &self.address).env("RPS_DATA_DIR", self.folder.path()))
     }
 
     pub(crate) fn run(&self, line: &str) -> Ran {

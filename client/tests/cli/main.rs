@@ -2,6 +2,8 @@
 
 mod enumerate;
 mod harness;
+mod people;
 mod play;
+mod proxy;
 mod self_play;
 mod server;

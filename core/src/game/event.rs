@@ -1,10 +1,13 @@
 //! What happens in a match, and how much of it each seat may know.
 
+use serde::{Deserialize, Serialize};
+
 use super::Timestamp;
 use crate::{Outcome, Salt, Throw};
 
 /// One of the two sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Seat {
     /// Whoever started the match.
     One,
@@ -28,7 +31,7 @@ impl Seat {
 }
 
 /// Rounds so far, seen from one side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
     /// Rounds that this side won.
     pub wins: u32,
@@ -60,7 +63,7 @@ impl Score {
 }
 
 /// A throw that is hidden until its round is played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thrown {
     pub(super) seat: Seat,
     pub(super) round: u32,
@@ -68,8 +71,19 @@ pub struct Thrown {
     pub(super) salt: Salt,
 }
 
+impl Thrown {
+    /// Who threw.
+    pub fn seat(self) -> Seat {
+        self.seat
+    }
+
+    fn commitment(self) -> String {
+        self.salt.commit(self.throw)
+    }
+}
+
 /// A finished round, seen from one side: seat one's in an [`Event`], the viewer's in a [`View`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Round {
     /// Counted from 1.
@@ -85,7 +99,8 @@ pub struct Round {
 }
 
 /// Why a match ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FinishReason {
     /// It was played to its length.
@@ -99,7 +114,7 @@ pub enum FinishReason {
 }
 
 /// The result of a match, seen from one side like a [`Round`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ending {
     /// Who won the match.
@@ -111,7 +126,10 @@ pub struct Ending {
 }
 
 /// A fact about a match. It may hold a hidden throw: show people only [`Event::seen_by`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// Its serde form is what databases hold, so no name in it may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
     /// The open round must be thrown by this time.
@@ -128,8 +146,8 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum View {
-    /// The viewer's throw for this round is fixed.
-    Accepted(u32),
+    /// The viewer's throw for this round is fixed, with this commitment.
+    Accepted(u32, String),
     /// The opponent's throw for this round is fixed, with this commitment.
     Locked(u32, String),
     /// A round was played.
@@ -140,12 +158,12 @@ pub enum View {
 
 impl Event {
     /// What `viewer` may know of this event. The only way out of a match, so a hidden throw
-    /// cannot leak.
+    /// cannot leak. Not even its own seat is shown one, so a watcher can be given seat one's view.
     pub fn seen_by(&self, viewer: Seat) -> Option<View> {
         Some(match (*self, viewer) {
             (Self::ClockSet(_), _) => return None,
-            (Self::Threw(thrown), _) if thrown.seat == viewer => View::Accepted(thrown.round),
-            (Self::Threw(thrown), _) => View::Locked(thrown.round, thrown.salt.commit(thrown.throw)),
+            (Self::Threw(thrown), _) if thrown.seat == viewer => View::Accepted(thrown.round, thrown.commitment()),
+            (Self::Threw(thrown), _) => View::Locked(thrown.round, thrown.commitment()),
             (Self::RoundPlayed(round), Seat::One) => View::Round(round),
             (Self::RoundPlayed(Round { number, throws, salts, outcome, score }), Seat::Two) => View::Round(Round {
                 number,

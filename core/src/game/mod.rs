@@ -5,6 +5,8 @@ mod command;
 mod event;
 mod settings;
 #[cfg(test)]
+mod simulation;
+#[cfg(test)]
 mod tests;
 
 use std::cmp::Ordering;
@@ -42,6 +44,11 @@ impl Match {
     /// The number of the round being played, counted from 1.
     pub fn open_round(&self) -> u32 {
         self.history.len() as u32 + 1
+    }
+
+    /// The round that `seat`'s next throw is for: the open one, unless it has thrown in that.
+    pub fn next_round(&self, seat: Seat) -> u32 {
+        self.open_round() + u32::from(self.hidden[seat.index()].is_some())
     }
 
     /// When the open round's time runs out.
@@ -88,7 +95,7 @@ impl Match {
         if !self.settings.variant.allows(throw) {
             return Err(Rejection::NotInVariant(throw, self.settings.variant));
         }
-        let next = self.open_round() + u32::from(self.hidden[seat.index()].is_some());
+        let next = self.next_round(seat);
         let round = if play.round == 0 { next } else { play.round };
         match self.throw_of(seat, round) {
             Some(first) if first == throw => return Ok(Vec::new()),

@@ -2,17 +2,30 @@
 
 use std::{ops::Add, time::Duration};
 
+use serde::{Deserialize, Serialize};
+
 use super::Score;
 use crate::Variant;
 
 /// When a match is complete.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Length {
     /// After exactly this many rounds, draws included.
     Rounds(u32),
     /// When one side has won this many rounds.
     FirstTo(u32),
+}
+
+impl Length {
+    /// Whether a match of this length is complete at `score`.
+    pub fn is_reached(self, score: Score) -> bool {
+        match self {
+            Self::Rounds(rounds) => score.rounds() >= rounds,
+            Self::FirstTo(wins) => score.wins.max(score.losses) >= wins,
+        }
+    }
 }
 
 impl Default for Length {
@@ -22,7 +35,7 @@ impl Default for Length {
 }
 
 /// The terms of a match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// Which throws are allowed.
@@ -42,16 +55,12 @@ impl Settings {
     }
 
     pub(super) fn is_complete(&self, score: Score) -> bool {
-        score.rounds() >= self.round_limit
-            || match self.length {
-                Length::Rounds(rounds) => score.rounds() >= rounds,
-                Length::FirstTo(wins) => score.wins.max(score.losses) >= wins,
-            }
+        score.rounds() >= self.round_limit || self.length.is_reached(score)
     }
 }
 
 /// A moment, in milliseconds from an origin of the caller's choice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Timestamp(pub u64);
 
 impl Timestamp {

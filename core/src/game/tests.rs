@@ -78,10 +78,14 @@ fn a_match_ends_exactly_when_its_length_says() {
 fn each_seat_sees_the_round_from_its_side_and_can_check_the_commitment() {
     let mut table = Table::new(Length::Rounds(3));
     table.play("p", "r");
-    let [View::Locked(1, commitment), View::Accepted(1), View::Round(round)] = &table.views(One)[..] else { panic!() };
+    let [View::Locked(1, commitment), View::Accepted(1, _), View::Round(round)] = &table.views(One)[..] else {
+        panic!()
+    };
     assert_eq!((round.throws, round.outcome), ([Paper, Rock], Win));
     assert_eq!(&round.salts[1].commit(Rock), commitment);
-    let [View::Accepted(1), View::Locked(1, commitment), View::Round(round)] = &table.views(Two)[..] else { panic!() };
+    let [View::Accepted(1, _), View::Locked(1, commitment), View::Round(round)] = &table.views(Two)[..] else {
+        panic!()
+    };
     assert_eq!((round.throws, round.outcome), ([Rock, Paper], Loss));
     assert_eq!(&round.salts[1].commit(Paper), commitment);
 }

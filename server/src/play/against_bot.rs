@@ -5,7 +5,7 @@ use std::{collections::VecDeque, pin::Pin, time::Duration};
 use futures_util::{Stream, stream};
 use rps_core::{
     bots::{self, Bot, Seed},
-    game::{Command, Match, Seat, Timestamp, View},
+    game::{self, Command, Match, Seat, Timestamp, View},
 };
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::time::{Instant, Sleep, sleep};
@@ -37,10 +37,12 @@ impl BotMatch {
         let longest = config.max_bot_turn_time;
         let settings =
             terms::settings(start, TurnTimes { default: longest, longest, flag: "--max-bot-turn-time" }, config)?;
+        let player_name = terms::player_name("player_name", &start.player_name, config)?;
         let name = if asked.name.is_empty() { bots::DEFAULT } else { &asked.name };
         let seed = asked.seed.map_or_else(|| Seed::from(rand::random::<[u8; 32]>()), Seed::from);
         let bot = Bot::new(name, settings.variant, seed).map_err(|error| errors::invalid("bot.name", error))?;
-        let started = replies::started(const_hex::encode(rand::random::<[u8; 16]>()), bot.name(), settings);
+        let started =
+            replies::started(const_hex::encode(rand::random::<[u8; 16]>()), [&player_name, bot.name()], settings);
         let mut this = Box::new(Self {
             game: Match::new(settings),
             bot,
@@ -105,6 +107,10 @@ impl BotMatch {
         };
         for event in &events {
             self.game.apply(event);
+            // Only a stored throw is `accepted`, and hashing it for nobody would be a waste.
+            if matches!(event, game::Event::Threw(thrown) if thrown.seat() == PLAYER) {
+                continue;
+            }
             let Some(view) = event.seen_by(PLAYER) else { continue };
             if let View::Round(round) = &view {
                 let [players, bots] = round.throws;

@@ -16,20 +16,20 @@ const SPARE_ROOM: usize = 10_000;
 
 /// A request, small enough to queue by the hundred thousand.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(crate) enum Order {
     Play { throw: i32, round: u32 },
     Resign,
     Unknown,
 }
 
-pub(super) struct Inbox {
+pub(crate) struct Inbox {
     orders: mpsc::Receiver<Order>,
     /// Tells why the orders ended.
     reader: Option<AbortOnDropHandle<Result<(), Status>>>,
 }
 
 impl Inbox {
-    pub(super) fn new(
+    pub(crate) fn new(
         requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Send + Unpin + 'static,
         round_limit: u32,
     ) -> Self {
@@ -39,7 +39,7 @@ impl Inbox {
 
     /// The next order. None once the caller has closed its side or gone, which look the same.
     /// Cancelling the wait loses nothing.
-    pub(super) async fn next(&mut self) -> Result<Option<Order>, Status> {
+    pub(crate) async fn next(&mut self) -> Result<Option<Order>, Status> {
         if let Some(order) = self.orders.recv().await {
             return Ok(Some(order));
         }

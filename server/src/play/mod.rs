@@ -1,32 +1,36 @@
 //! `PlayMatch`: waiting for `start`, and handing the stream to its kind of match.
 
 mod against_bot;
-mod heartbeat;
-mod inbox;
-mod replies;
-mod terms;
-
-use std::sync::Arc;
+pub(crate) mod heartbeat;
+pub(crate) mod inbox;
+pub(crate) mod replies;
+pub(crate) mod terms;
 
 use against_bot::BotMatch;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use inbox::Inbox;
-use rps_proto::v1::{self, play_match_request::Request, play_match_response::Event, start::Opponent};
+use rps_proto::v1::{self, play_match_request::Request, start::Opponent};
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
 
-use crate::{Config, call::Responses, errors};
+use crate::{call::Responses, caller::Caller, errors, handlers::Handlers, people};
 
 /// Returns at once, so that a caller who waits for the headers before sending is not stuck.
 pub(crate) fn responses(
     requests: Streaming<v1::PlayMatchRequest>,
-    config: Arc<Config>,
+    handlers: Handlers,
+    caller: Caller,
 ) -> impl Stream<Item = Result<v1::PlayMatchResponse, Status>> {
-    let events = stream::once(open(requests, config)).try_flatten().boxed();
-    heartbeat::in_silence(events, || Ok(Event::Heartbeat(v1::Heartbeat::default()))).map_ok(Into::into)
+    // Boxed, so that its memory is given back once the match is open.
+    heartbeat::in_silence(stream::once(Box::pin(open(requests, handlers, caller))).try_flatten().boxed())
 }
 
-async fn open(requests: Streaming<v1::PlayMatchRequest>, config: Arc<Config>) -> Result<Responses<Event>, Status> {
+async fn open(
+    requests: Streaming<v1::PlayMatchRequest>,
+    handlers: Handlers,
+    caller: Caller,
+) -> Result<Responses<v1::PlayMatchResponse>, Status> {
+    let config = &handlers.state.config;
     let limit = config.max_request_bytes;
     let mut requests = requests.map_err(move |error| errors::explain_oversize(error, limit));
     let first = timeout(config.start_timeout, requests.try_next())
@@ -35,11 +39,14 @@ async fn open(requests: Streaming<v1::PlayMatchRequest>, config: Arc<Config>) ->
     let Some(Request::Start(start)) = first.and_then(|first| first.request) else {
         return Err(errors::start_required());
     };
+    if !matches!(start.opponent, Some(Opponent::Join(_) | Opponent::Resume(_) | Opponent::Rematch(_))) {
+        handlers.refuse_guests()?;
+    }
     let inbox = Inbox::new(requests, config.max_rounds);
-    terms::player_name(&start.player_name, &config)?;
     let bot = match &start.opponent {
         Some(Opponent::Bot(bot)) => bot.clone(),
-        _ => v1::Bot::default(),
+        None => v1::Bot::default(),
+        Some(_) => return people::play(handlers.state.hub()?.clone(), start, inbox, caller).await,
     };
-    Ok(BotMatch::new(&start, &bot, inbox, &config)?.into_events().boxed())
+    Ok(BotMatch::new(&start, &bot, inbox, config)?.into_events().map_ok(Into::into).boxed())
 }

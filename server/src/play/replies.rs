@@ -11,17 +11,18 @@ use rps_proto::{
 
 use super::inbox::Order;
 
-pub(super) fn fresh_salt() -> Salt {
+pub(crate) fn fresh_salt() -> Salt {
     Salt::new(rand::random())
 }
 
-pub(super) fn command(order: Order, seat: Seat, variant: Variant) -> Result<Command, v1::Rejected> {
-    let rejected = |reason: &str, message: String| {
-        build(|rejected: &mut v1::Rejected| {
-            rejected.reason = reason.into();
-            rejected.message = message;
-        })
-    };
+pub(crate) fn rejected(reason: &str, message: String) -> v1::Rejected {
+    build(|rejected: &mut v1::Rejected| {
+        rejected.reason = reason.into();
+        rejected.message = message;
+    })
+}
+
+pub(crate) fn command(order: Order, seat: Seat, variant: Variant) -> Result<Command, v1::Rejected> {
     match order {
         Order::Play { throw, round } => match v1::Throw::read(throw) {
             Ok(throw) => Ok(Command::play(seat, round, throw, fresh_salt())),
@@ -38,9 +39,11 @@ pub(super) fn command(order: Order, seat: Seat, variant: Variant) -> Result<Comm
     }
 }
 
-pub(super) fn started(match_id: String, opponent_name: &str, settings: Settings) -> v1::Started {
+pub(crate) fn started(match_id: String, [player_name, opponent_name]: [&str; 2], settings: Settings) -> v1::Started {
     build(|started: &mut v1::Started| {
         started.match_id = match_id;
+        started.player_name = player_name.into();
+        started.next_round = 1;
         started.opponent_name = opponent_name.into();
         started.set_variant(settings.variant.into());
         started.turn_time = Some(rps_proto::duration(settings.turn_time));
@@ -48,11 +51,15 @@ pub(super) fn started(match_id: String, opponent_name: &str, settings: Settings)
     })
 }
 
-pub(super) fn event(view: View) -> Option<Event> {
+pub(crate) fn event(view: View) -> Option<Event> {
     Some(match view {
         View::Locked(round, commitment) => Event::Locked(build(|locked: &mut v1::Locked| {
             locked.round = round;
             locked.commitment = commitment;
+        })),
+        View::Accepted(round, commitment) => Event::Accepted(build(|accepted: &mut v1::Accepted| {
+            accepted.round = round;
+            accepted.commitment = commitment;
         })),
         View::Round(round) => Event::Round(round.into()),
         View::Finished(ending) => Event::Finished(ending.into()),

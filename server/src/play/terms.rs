@@ -13,13 +13,13 @@ use tonic::Status;
 use crate::{Config, errors};
 
 /// The turn times that a kind of match allows.
-pub(super) struct TurnTimes {
-    pub(super) default: Duration,
-    pub(super) longest: Duration,
-    pub(super) flag: &'static str,
+pub(crate) struct TurnTimes {
+    pub(crate) default: Duration,
+    pub(crate) longest: Duration,
+    pub(crate) flag: &'static str,
 }
 
-pub(super) fn settings(start: &v1::Start, turn_times: TurnTimes, config: &Config) -> Result<Settings, Status> {
+pub(crate) fn settings(start: &v1::Start, turn_times: TurnTimes, config: &Config) -> Result<Settings, Status> {
     let count = |field, count| match count {
         0 => Err(errors::invalid(field, "it must be at least 1")),
         count if count > config.max_rounds => {
@@ -42,12 +42,12 @@ pub(super) fn settings(start: &v1::Start, turn_times: TurnTimes, config: &Config
     Ok(Settings::new(errors::read_variant(start.variant)?, length, turn_time, config.max_rounds))
 }
 
-pub(super) fn player_name(typed: &str, config: &Config) -> Result<String, Status> {
+pub(crate) fn player_name(field: &str, typed: &str, config: &Config) -> Result<String, Status> {
     match text::player_name(typed, config.max_name_length as usize) {
         Ok(name) => Ok(name.to_owned()),
         Err(InvalidName::TooLong(limit)) => {
-            Err(errors::over_limit("player_name", format_args!("{limit} characters"), "--max-name-length"))
+            Err(errors::over_limit(field, format_args!("{limit} characters"), "--max-name-length"))
         }
-        Err(error) => Err(errors::invalid("player_name", error)),
+        Err(error) => Err(errors::invalid(field, error)),
     }
 }

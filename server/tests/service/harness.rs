@@ -1,4 +1,5 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
+use tempfile::TempDir;
 
 use rps_core::Throw;
 use rps_proto::{
@@ -27,6 +28,7 @@ pub(crate) struct Server {
     pub(crate) channel: Channel,
     stop: oneshot::Sender<()>,
     serving: JoinHandle<()>,
+    pub(crate) folder: Arc<TempDir>,
 }
 
 impl Server {
@@ -35,12 +37,19 @@ impl Server {
     }
 
     pub(crate) async fn with(configure: impl FnOnce(&mut Config)) -> Self {
+        Self::in_folder(Arc::new(tempfile::tempdir().unwrap()), configure).await
+    }
+
+    /// Servers in one folder share their database.
+    pub(crate) async fn in_folder(folder: Arc<TempDir>, configure: impl FnOnce(&mut Config)) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
         let (stop, stopped) = oneshot::channel();
-        let service = Service::new(build(configure));
+        let mut config = build(|config: &mut Config| config.shutdown_grace = Duration::ZERO);
+        configure(&mut config);
+        let service = Service::with_database(config, folder.path().join("rps.db")).await.unwrap();
         let serving = tokio::spawn(async { service.serve(listener, async { _ = stopped.await }).await.unwrap() });
-        Self { channel: endpoint.connect().await.unwrap(), stop, serving }
+        Self { channel: endpoint.connect().await.unwrap(), stop, serving, folder }
     }
 
     pub(crate) fn client(&self) -> Client {
@@ -164,6 +173,9 @@ pub(crate) fn brief(event: &Event) -> String {
                 score(round.score)
             )
         }
+        Event::Waiting(_) => "waiting".into(),
+        Event::Accepted(accepted) => format!("accepted {}", accepted.round),
+        Event::Presence(presence) => (if presence.opponent_away { "away" } else { "here" }).into(),
         Event::Rejected(rejected) => format!("rejected {}", rejected.reason),
         Event::Heartbeat(_) => "heartbeat".into(),
         Event::Finished(finished) => {

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 
@@ -7,7 +5,7 @@ use crate::harness::*;
 
 #[tokio::test]
 async fn shutting_down_turns_health_off_and_ends_open_streams_as_unavailable() {
-    let server = Server::with(|config| config.shutdown_grace = Duration::from_millis(50)).await;
+    let server = Server::start().await;
     let mut health =
         HealthClient::new(server.channel.clone()).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
     assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::Serving);

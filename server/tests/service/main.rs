@@ -4,5 +4,7 @@ mod clocks;
 mod enumerate;
 mod harness;
 mod lifecycle;
+mod people;
 mod play_bot;
 mod self_play;
+mod without_stream;

@@ -1,53 +1,20 @@
-//! `rps play`.
+//! The flags that the match commands share.
 
 use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 use rps_core::{
-    Variant, bots,
+    Variant,
     game::Length,
-    quantity::{parse_duration, parse_u32, parse_u64},
+    quantity::{parse_duration, parse_u32},
 };
-use rps_proto::{
-    build,
-    v1::{self, start::Opponent},
-};
+use rps_proto::{build, v1};
 
-use crate::{
-    connection::Target,
-    console::counted,
-    failure::Failure,
-    game::{Session, play_by_lines},
-    throws::Source,
-};
-
-const EXAMPLES: &str = "Examples:
-  rps play
-  rps play --best-of 5 --variant lizard-spock
-  rps play --throws rspsp --bot script:pppsr
-  yes rock | rps play --rounds 100 --json";
-
-#[derive(Args)]
-#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
-pub(crate) struct Arguments {
-    /// Who to play; `rps bots` lists them
-    #[arg(long, value_name = "NAME", default_value = bots::DEFAULT)]
-    bot: String,
-
-    /// Make the bot's throws repeatable
-    #[arg(long, value_name = "S", value_parser = parse_u64)]
-    seed: Option<u64>,
-
-    #[command(flatten)]
-    terms: Terms,
-
-    #[command(flatten)]
-    player: Player,
-}
+use crate::{console::counted, failure::Failure, throws::Source};
 
 /// What the match is to be.
 #[derive(Args)]
-struct Terms {
+pub(super) struct Terms {
     /// Play exactly N rounds, draws included [default: 3, or as many as the throws listed]
     #[arg(long, value_name = "N", value_parser = at_least_one, group = "length")]
     rounds: Option<u32>,
@@ -71,11 +38,7 @@ struct Terms {
 
 /// Who plays, and how.
 #[derive(Args)]
-struct Player {
-    /// Your name
-    #[arg(long)]
-    name: Option<String>,
-
+pub(super) struct Player {
     /// Your throws, such as rps or "rock, paper" [default: the keyboard, or a pipe]
     #[arg(long, value_name = "LIST", group = "source")]
     throws: Option<String>,
@@ -84,9 +47,23 @@ struct Player {
     #[arg(long, value_name = "FILE", group = "source")]
     throws_file: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub(super) output: Output,
+}
+
+/// How the match is shown.
+#[derive(Args)]
+pub(super) struct Output {
     /// Print each event as a line of JSON
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Name {
+    /// Your name [default: Guest]
+    #[arg(long, env = "RPS_NAME", default_value = "", hide_default_value = true)]
+    pub(super) name: String,
 }
 
 fn at_least_one(text: &str) -> Result<u32, String> {
@@ -103,7 +80,7 @@ fn odd(text: &str) -> Result<u32, String> {
 
 impl Terms {
     /// The request for these terms. A list that cannot finish the match is refused before it starts.
-    fn start(&self, source: &Source) -> Result<v1::Start, Failure> {
+    pub(super) fn start(&self, source: &Source) -> Result<v1::Start, Failure> {
         source.check(self.variant).map_err(Failure::bad_input)?;
         let first_to = self.first_to.or(self.best_of.map(|rounds| rounds.div_ceil(2)));
         let listed = source.list_length();
@@ -127,20 +104,11 @@ impl Terms {
 }
 
 impl Player {
-    fn source(&self) -> Result<Source, Failure> {
+    pub(super) fn source(&self) -> Result<Source, Failure> {
         match (&self.throws, &self.throws_file) {
             (Some(list), _) => Source::list(list),
             (_, Some(path)) => Source::file(path),
             _ => Ok(Source::standard_input()),
         }
     }
-}
-
-pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
-    let source = arguments.player.source()?;
-    let mut start = arguments.terms.start(&source)?;
-    start.player_name = arguments.player.name.unwrap_or_default();
-    start.opponent = Some(Opponent::bot(arguments.bot, arguments.seed));
-    let session = Session::open(target.connect().await?, start).await?;
-    play_by_lines(session, source, arguments.player.json).await
 }

@@ -1,0 +1,308 @@
+//! The matches that this server is following, and the one way to change them.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use rps_core::game::{Seat, Timestamp};
+use tokio::{
+    sync::{self, Notify, watch},
+    time::Instant,
+};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+use super::{
+    guesses::Guesses,
+    room::{Fact, Line, Opening, Room},
+    secrets::{self, Token},
+    sweeper,
+};
+use crate::{
+    Config,
+    caller::Caller,
+    errors,
+    store::{Append, Key, LONGEST_BEAT_GAP, MatchId, ServerId, Store, Stored},
+};
+
+const ENTRIES_PER_READ: u32 = 1000;
+/// Each lost race means that someone else made progress, so a few are enough.
+const MOST_ATTEMPTS: usize = 20;
+/// Calls without a stream would otherwise fold the whole log every time.
+const KEEP_UNUSED: Duration = Duration::from_secs(20);
+
+pub(crate) struct Hub {
+    pub(super) config: Arc<Config>,
+    pub(super) store: Box<dyn Store>,
+    pub(super) server: ServerId,
+    pub(super) guesses: Guesses,
+    /// Strangers are paired one at a time here. Between servers, the unique key does it.
+    pub(super) pairing: sync::Mutex<()>,
+    /// The service time at the last beat, and when that was.
+    beat: Mutex<(Timestamp, Instant)>,
+    followed: Mutex<HashMap<MatchId, (Arc<Followed>, Instant)>>,
+    pub(super) sweep_soon: Arc<Notify>,
+    pub(super) closed: CancellationToken,
+}
+
+/// A match's state as far as this server has read its log.
+pub(super) struct Followed {
+    pub(super) id: MatchId,
+    pub(super) room: watch::Sender<Room>,
+    /// Held while reading or appending, so that this server does not race itself.
+    turn: sync::Mutex<()>,
+}
+
+/// The next entry of a log.
+#[derive(Default)]
+pub(super) struct Entry {
+    pub(super) facts: Vec<Fact>,
+    pub(super) tokens: Vec<(Seat, Token)>,
+}
+
+impl Entry {
+    /// None if there is nothing to write.
+    pub(super) fn of(facts: Vec<Fact>) -> Option<Self> {
+        (!facts.is_empty()).then(|| Self { facts, tokens: Vec::new() })
+    }
+}
+
+/// Why a change was not made.
+pub(super) enum Setback {
+    /// A code, queue or token was taken meanwhile, or the match is gone. Start again.
+    LostRace,
+    Refused(Status),
+}
+
+impl<E: Into<Status>> From<E> for Setback {
+    fn from(error: E) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+impl Setback {
+    pub(super) fn into_status(self) -> Status {
+        match self {
+            Self::LostRace => errors::storage("the match kept changing"),
+            Self::Refused(status) => status,
+        }
+    }
+}
+
+/// Starts `attempt` again for as long as it loses races, within reason.
+pub(super) async fn retrying<T, F: Future<Output = Result<T, Setback>>>(
+    mut attempt: impl FnMut() -> F,
+) -> Result<T, Status> {
+    for _ in 1..MOST_ATTEMPTS {
+        match attempt().await {
+            Err(Setback::LostRace) => {}
+            result => return result.map_err(Setback::into_status),
+        }
+    }
+    attempt().await.map_err(Setback::into_status)
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Hub {
+    pub(crate) async fn start(store: Box<dyn Store>, config: Arc<Config>) -> Stored<Arc<Self>> {
+        let server = rand::random();
+        let now = store.beat(server).await?.now;
+        let hub = Arc::new(Self {
+            guesses: Guesses::new(config.max_wrong_codes),
+            config,
+            store,
+            server,
+            pairing: sync::Mutex::default(),
+            beat: Mutex::new((now, Instant::now())),
+            followed: Mutex::default(),
+            sweep_soon: Arc::default(),
+            closed: CancellationToken::new(),
+        });
+        sweeper::spawn(&hub);
+        Ok(hub)
+    }
+
+    pub(crate) async fn close(&self) {
+        self.closed.cancel();
+        self.store.close().await;
+    }
+
+    /// Service time. It is the database's, carried forward between beats.
+    pub(super) fn now(&self) -> Timestamp {
+        let (time, when) = *locked(&self.beat);
+        time + when.elapsed().min(LONGEST_BEAT_GAP)
+    }
+
+    pub(super) fn set_time(&self, now: Timestamp) {
+        *locked(&self.beat) = (now, Instant::now());
+    }
+
+    pub(super) fn new_line(&self) -> Line {
+        Line { server: self.server, stream: rand::random() }
+    }
+
+    pub(super) async fn find_seat(&self, token: &Token) -> Result<Option<(Arc<Followed>, Seat)>, Status> {
+        let Some((id, seat)) = self.store.find_seat(token.hash()).await? else { return Ok(None) };
+        Ok(self.follow(id).await?.map(|followed| (followed, seat)))
+    }
+
+    pub(super) async fn find(&self, key: Key<'_>) -> Result<Option<Arc<Followed>>, Status> {
+        match self.store.find(key).await? {
+            Some(id) => self.follow(id).await,
+            None => Ok(None),
+        }
+    }
+
+    pub(super) async fn find_watched(&self, typed: &str, caller: Caller) -> Result<Arc<Followed>, Status> {
+        let found = self.find(Key::WatchCode(&secrets::read_code(typed))).await?;
+        self.guesses.judge(caller, found.is_some())?;
+        found.ok_or_else(|| errors::unknown_code("watch_code", typed, secrets::WATCH_CODE_LENGTH))
+    }
+
+    /// The match, read to the end of its log.
+    pub(super) async fn follow(&self, id: MatchId) -> Result<Option<Arc<Followed>>, Status> {
+        let known = locked(&self.followed).get_mut(&id).map(|(followed, used)| {
+            *used = Instant::now();
+            followed.clone()
+        });
+        let followed = match known {
+            Some(followed) => followed,
+            None => {
+                let Some(first) = self.store.read(id, 0, 1).await?.pop() else { return Ok(None) };
+                let facts = parse(id, &first)?;
+                let Some(Fact::Opened(opening)) = facts.first() else { return Err(errors::damaged_match()) };
+                self.remember(id, Room::new(opening.clone()), &facts)
+            }
+        };
+        self.catch_up(&followed).await?;
+        Ok(Some(followed))
+    }
+
+    fn remember(&self, id: MatchId, mut room: Room, first_entry: &[Fact]) -> Arc<Followed> {
+        room.apply_entry(first_entry);
+        let new = Arc::new(Followed { id, room: watch::Sender::new(room), turn: sync::Mutex::default() });
+        locked(&self.followed).entry(id).or_insert((new, Instant::now())).0.clone()
+    }
+
+    pub(super) fn forget(&self, id: MatchId) {
+        locked(&self.followed).remove(&id);
+    }
+
+    /// Lets go of the matches that nobody has used lately, and returns those that have streams.
+    pub(super) fn streamed(&self) -> Vec<Arc<Followed>> {
+        let mut all = locked(&self.followed);
+        all.retain(|_, (followed, used)| {
+            Arc::strong_count(followed) > 1 || (used.elapsed() < KEEP_UNUSED && !followed.room.borrow().lobby.is_over())
+        });
+        all.values()
+            .map(|(followed, _)| followed)
+            .filter(|followed| followed.room.receiver_count() > 0)
+            .cloned()
+            .collect()
+    }
+
+    pub(super) async fn catch_up(&self, followed: &Followed) -> Result<(), Status> {
+        let _turn = followed.turn.lock().await;
+        self.read_on(followed).await.map(drop)
+    }
+
+    /// Returns whether there was anything new.
+    async fn read_on(&self, followed: &Followed) -> Result<bool, Status> {
+        let before = followed.room.borrow().entries;
+        loop {
+            let from = followed.room.borrow().entries;
+            let entries = self.store.read(followed.id, from, ENTRIES_PER_READ).await?;
+            for entry in &entries {
+                let facts = parse(followed.id, entry)?;
+                followed.room.send_modify(|room| room.apply_entry(&facts));
+            }
+            if entries.len() < ENTRIES_PER_READ as usize {
+                return Ok(followed.room.borrow().entries > before);
+            }
+        }
+    }
+
+    /// Writes a match's first entry: its opening, and what `rest` adds to it.
+    pub(super) async fn create(
+        &self,
+        id: MatchId,
+        opening: Opening,
+        rest: impl FnOnce(&Room) -> Entry,
+    ) -> Result<Arc<Followed>, Setback> {
+        let room = Room::new(opening.clone());
+        let mut entry = rest(&room);
+        entry.facts.insert(0, Fact::Opened(opening));
+        if !self.append(prepare(id, &room, &entry, self.now())).await? {
+            return Err(Setback::LostRace);
+        }
+        Ok(self.remember(id, room, &entry.facts))
+    }
+
+    /// Appends what `decide` makes of the match, deciding again if another server got in first.
+    /// Nobody is told of an entry until it is durable.
+    pub(super) async fn change<E>(
+        &self,
+        followed: &Followed,
+        decide: impl Fn(&Room, Timestamp) -> Result<Option<Entry>, E>,
+    ) -> Result<Result<(), E>, Setback> {
+        let _turn = followed.turn.lock().await;
+        for _ in 0..MOST_ATTEMPTS {
+            let (append, entry) = {
+                let (room, now) = (followed.room.borrow(), self.now());
+                match decide(&room, now) {
+                    Ok(Some(entry)) => (prepare(followed.id, &room, &entry, now), entry),
+                    nothing_to_write => return Ok(nothing_to_write.map(drop)),
+                }
+            };
+            if self.append(append).await? {
+                followed.room.send_modify(|room| room.apply_entry(&entry.facts));
+                return Ok(Ok(()));
+            }
+            if !self.read_on(followed).await? {
+                break;
+            }
+        }
+        Err(Setback::LostRace)
+    }
+
+    /// A change that nothing can refuse.
+    pub(super) async fn record(
+        &self,
+        followed: &Followed,
+        decide: impl Fn(&Room, Timestamp) -> Option<Entry>,
+    ) -> Result<(), Status> {
+        self.change(followed, |room, now| Ok(decide(room, now))).await.map_err(Setback::into_status)?
+    }
+
+    async fn append(&self, append: Append) -> Stored<bool> {
+        let due = append.index.as_ref().and_then(|index| index.due);
+        let appended = self.store.append(append).await?;
+        if due.is_some_and(|due| due.since(self.now()) < sweeper::INTERVAL) {
+            self.sweep_soon.notify_one();
+        }
+        Ok(appended)
+    }
+}
+
+fn prepare(id: MatchId, room: &Room, entry: &Entry, now: Timestamp) -> Append {
+    Append {
+        id,
+        number: room.entries,
+        facts: serde_json::to_string(&entry.facts).expect("facts are plain data"),
+        index: room.index_after(&entry.facts, now),
+        tokens: entry.tokens.iter().map(|(seat, token)| (*seat, token.hash())).collect(),
+    }
+}
+
+fn parse(id: MatchId, entry: &str) -> Result<Vec<Fact>, Status> {
+    serde_json::from_str(entry).map_err(|error| {
+        // The error's own text could quote a hidden throw.
+        tracing::error!(match_id = %id, column = error.column(), "a stored entry cannot be read");
+        errors::damaged_match()
+    })
+}

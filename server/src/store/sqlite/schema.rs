@@ -1,0 +1,90 @@
+//! Opening the file, and bringing it to the current format.
+//!
+//! sqlx's own migrator writes before it checks the version, and takes no lock on SQLite, so the
+//! version is kept in the file's header instead.
+
+use std::{fs, path::Path, time::Duration};
+
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, Connection, SqliteConnection, query_as, raw_sql,
+    sqlite::{SqliteConnectOptions, SqliteSynchronous},
+};
+use tokio::time::sleep;
+
+use super::{LOCK_WAIT, StoreError, Stored};
+
+/// Format n is the first n of these. Add to the end, and never change one that is released.
+const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/sqlite/0001_matches.sql")];
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"rps!");
+
+/// The writer's connection, and the options for more.
+pub(super) async fn open(path: &Path) -> Stored<(SqliteConnection, SqliteConnectOptions)> {
+    if path.to_string_lossy().contains("://") {
+        return Err(StoreError("expected the path of an SQLite file, not a URL".into()));
+    }
+    // As an absolute path, no name means anything special to SQLite, as ":memory:" would.
+    let path = std::path::absolute(path).map_err(|error| StoreError(error.to_string()))?;
+    let options = SqliteConnectOptions::new().filename(&path).busy_timeout(LOCK_WAIT).disable_statement_logging();
+    if path.exists() {
+        // Read-only, so that a file that is refused is left as it was.
+        let mut probe = options.clone().read_only(true).connect().await?;
+        let format = format_of(&mut probe).await;
+        probe.close().await?;
+        format?;
+    } else {
+        create_private(&path).map_err(|error| StoreError(error.to_string()))?;
+    }
+    let options = options.synchronous(SqliteSynchronous::Full).foreign_keys(true);
+    let mut connection = options.connect().await?;
+    use_write_ahead_log(&mut connection).await?;
+    migrate(&mut connection).await?;
+    Ok((connection, options))
+}
+
+/// The file holds throws that are still hidden, so only its owner may read it.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path).map(drop)
+}
+
+/// The switch does not wait for locks by itself, and servers may start together.
+async fn use_write_ahead_log(connection: &mut SqliteConnection) -> Stored<()> {
+    let mut tries_left = 3;
+    loop {
+        match raw_sql("PRAGMA journal_mode = WAL").execute(&mut *connection).await {
+            Err(_) if tries_left > 0 => tries_left -= 1,
+            switched => return Ok(switched.map(drop)?),
+        }
+        sleep(Duration::from_millis(rand::random_range(20..100))).await;
+    }
+}
+
+async fn format_of(connection: &mut SqliteConnection) -> Stored<usize> {
+    let header = query_as(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+         FROM pragma_application_id, pragma_user_version",
+    );
+    let (application, format, tables): (i32, i64, i64) = header.fetch_one(connection).await?;
+    match (application, usize::try_from(format), tables) {
+        (0, Ok(0), 0) => Ok(0),
+        (APPLICATION_ID, Ok(format), _) if format <= MIGRATIONS.len() => Ok(format),
+        (APPLICATION_ID, ..) => Err(StoreError(format!(
+            "it has format {format}, from a newer version of rps; this one reads up to format {}",
+            MIGRATIONS.len()
+        ))),
+        _ => Err(StoreError("it is another program's database".into())),
+    }
+}
+
+async fn migrate(connection: &mut SqliteConnection) -> Stored<()> {
+    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+    let format = format_of(&mut transaction).await?;
+    for (migration, format) in MIGRATIONS.iter().zip(1..).skip(format) {
+        let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format};");
+        raw_sql(AssertSqlSafe(format!("{migration}\n{header}"))).execute(&mut *transaction).await?;
+    }
+    Ok(transaction.commit().await?)
+}
