@@ -75,9 +75,14 @@ impl Target {
     /// The server if one was given, otherwise the service inside this process.
     pub(crate) async fn connect_quietly(&self) -> Result<Connection, Failure> {
         match self.server() {
-            Some(address) => Connection::remote(address).await,
+            Some(address) => self.dial(address).await,
             None => Ok(Connection::in_process(&Service::new(in_process_config()?))),
         }
+    }
+
+    /// A connection of its own to `address`.
+    pub(crate) async fn dial(&self, address: &Address) -> Result<Connection, Failure> {
+        Connection::remote(address).await
     }
 
     /// The same, saying on a terminal which it is.
@@ -119,7 +124,7 @@ impl Connection {
         Self { transport: Transport::new(routes), address: None }
     }
 
-    pub(crate) async fn remote(address: &Address) -> Result<Self, Failure> {
+    async fn remote(address: &Address) -> Result<Self, Failure> {
         let unreachable = |error: tonic::transport::Error| {
             Failure::Failed(format!("cannot reach a server at {address} ({}); {HOW_TO_START}", root_cause(&error)))
         };

@@ -51,17 +51,19 @@ impl Venue {
         match plan {
             Plan::Bot(start) => Ok(Self::new(target.connect_quietly().await?, Opener::Play(Box::new(start)))),
             Plan::Watch(invitation) => {
-                Ok(Self::new(Connection::remote(invitation.server(target)?).await?, Opener::Watch(invitation.code)))
+                Ok(Self::new(target.dial(invitation.server(target)?).await?, Opener::Watch(invitation.code)))
             }
             Plan::Quick(start) => {
-                Self::at_server(target.require_server()?, start, Opponent::Quick(v1::Quick::default())).await
+                Self::at_server(target, target.require_server()?, start, Opponent::Quick(v1::Quick::default())).await
             }
             Plan::Join(start, invitation) => {
                 let join = Opponent::Join(build(|join: &mut v1::Join| join.code = invitation.code.clone()));
-                Self::at_server(invitation.server(target)?, start, join).await
+                Self::at_server(target, invitation.server(target)?, start, join).await
             }
             Plan::Host(start, listen) => match (target.server(), listen) {
-                (Some(address), None) => Self::at_server(address, start, Opponent::Host(v1::Host::default())).await,
+                (Some(address), None) => {
+                    Self::at_server(target, address, start, Opponent::Host(v1::Host::default())).await
+                }
                 (Some(_), Some(_)) => Err(Failure::bad_input(
                     "--listen is for hosting without a server; drop it, or --server and RPS_SERVER",
                 )),
@@ -88,9 +90,14 @@ impl Venue {
         Self::new(connection, Opener::Play(Box::new(start)))
     }
 
-    async fn at_server(address: &Address, start: v1::Start, opponent: Opponent) -> Result<Self, Failure> {
+    async fn at_server(
+        target: &Target,
+        address: &Address,
+        start: v1::Start,
+        opponent: Opponent,
+    ) -> Result<Self, Failure> {
         let token = new_token();
-        let mut venue = Self::seated(Connection::remote(address).await?, start, opponent, token.clone());
+        let mut venue = Self::seated(target.dial(address).await?, start, opponent, token.clone());
         match SavedSeat::create(Place::Server(address.to_string()), token) {
             Ok(saved) => venue.saved = Some(saved),
             Err(error) => venue.unsaved = Some(error.to_string()),
@@ -119,9 +126,9 @@ impl Venue {
                 (Some(hosting), connection)
             }
             Some((_, Place::Server(address))) if target.server().is_none() => {
-                (None, Connection::remote(&address.parse().map_err(Failure::bad_input)?).await?)
+                (None, target.dial(&address.parse().map_err(Failure::bad_input)?).await?)
             }
-            _ => (None, Connection::remote(target.require_server()?).await?),
+            _ => (None, target.dial(target.require_server()?).await?),
         };
         let resume = Opponent::Resume(build(|resume: &mut v1::Resume| resume.token = token.clone()));
         let venue = Self { hosting, saved, ..Self::seated(connection, v1::Start::default(), resume, token) };
