@@ -9,6 +9,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     compiler.include_source_info(true).include_imports(true).open_file("rps/v1/game_service.proto")?;
     fs::write(Path::new(&env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     tonic_prost_build::configure()
+        .codec_path("crate::codec::SmallBuffers")
         .type_attribute(".", "#[non_exhaustive]")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())

@@ -80,12 +80,13 @@ impl Sequences {
         self
     }
 
-    /// The next sequences as whole lines of letters: at most 128 KiB, or one line if it is longer.
-    pub fn next_batch(&mut self) -> Option<&str> {
+    /// The next sequences as whole lines of letters: at most `most_bytes` and 128 KiB, or one line
+    /// if it is longer.
+    pub fn next_batch(&mut self, most_bytes: usize) -> Option<&str> {
         if self.lines_left == Some(0) || (self.position == self.page.len() && !self.turn_page()) {
             return None;
         }
-        let mut lines = ((self.page.len() - self.position) / self.line_length) as u64;
+        let mut lines = ((self.page.len() - self.position).min(most_bytes) / self.line_length).max(1) as u64;
         if let Some(left) = &mut self.lines_left {
             lines = lines.min(*left);
             *left -= lines;
@@ -124,7 +125,7 @@ mod tests {
 
     fn lines(mut sequences: Sequences) -> Vec<String> {
         let mut lines = Vec::new();
-        while let Some(batch) = sequences.next_batch() {
+        while let Some(batch) = sequences.next_batch(BATCH_BYTES >> (lines.len() % 17)) {
             assert!(batch.ends_with('\n') && batch.len() <= BATCH_BYTES);
             lines.extend(batch.lines().map(str::to_owned));
         }

@@ -3,6 +3,7 @@
 //! Messages are `#[non_exhaustive]`, so that a new field breaks no caller. Start from `default()`
 //! and set fields, or use [`build`].
 
+mod codec;
 mod play_match;
 mod rules;
 
@@ -31,4 +32,28 @@ pub fn duration(duration: std::time::Duration) -> prost_types::Duration {
         seconds: duration.as_secs().min(LONGEST_SECONDS) as i64,
         nanos: duration.subsec_nanos() as i32,
     }
+}
+
+/// A status code as gRPC spells it, such as `RESOURCE_EXHAUSTED`.
+pub fn code_name(code: tonic::Code) -> &'static str {
+    const NAMES: [&str; 17] = [
+        "OK",
+        "CANCELLED",
+        "UNKNOWN",
+        "INVALID_ARGUMENT",
+        "DEADLINE_EXCEEDED",
+        "NOT_FOUND",
+        "ALREADY_EXISTS",
+        "PERMISSION_DENIED",
+        "RESOURCE_EXHAUSTED",
+        "FAILED_PRECONDITION",
+        "ABORTED",
+        "OUT_OF_RANGE",
+        "UNIMPLEMENTED",
+        "INTERNAL",
+        "UNAVAILABLE",
+        "DATA_LOSS",
+        "UNAUTHENTICATED",
+    ];
+    NAMES.get(code as usize).copied().unwrap_or("UNKNOWN")
 }

@@ -1,12 +1,15 @@
 //! The server's settings. Their flags, variables and defaults are all written here, once.
 
-use std::{env, num::NonZero, path::PathBuf, thread, time::Duration};
+use std::{env, net::IpAddr, num::NonZero, path::PathBuf, thread, time::Duration};
 
-use clap::{Args, Command, FromArgMatches};
+use clap::{Args, Command, FromArgMatches, builder::BoolishValueParser};
+use ipnet::IpNet;
 use rps_core::{
     quantity::{parse_count_up_to, parse_duration},
     self_play::Kernel,
 };
+
+use crate::SharedKey;
 
 /// Settings and limits. Start from `default()`, or flatten it into a clap parser.
 #[derive(Args, Clone, Debug)]
@@ -29,9 +32,17 @@ pub struct Config {
     #[arg(long, env = "RPS_MAX_REQUEST_BYTES", value_name = "N", default_value = "16384", value_parser = count::<4_194_304>)]
     pub max_request_bytes: u32,
 
-    /// Longest silence before a match's `start`
+    /// Longest wait for a handshake, a call's request, or a match's `start`
     #[arg(long, env = "RPS_START_TIMEOUT", value_name = "D", default_value = "10s", value_parser = positive_duration)]
     pub start_timeout: Duration,
+
+    /// Time until a connection with no calls is closed
+    #[arg(long, env = "RPS_IDLE_TIMEOUT", value_name = "D", default_value = "1m", value_parser = positive_duration)]
+    pub idle_timeout: Duration,
+
+    /// Time until a stream that its caller does not read is reset
+    #[arg(long, env = "RPS_STALL_TIMEOUT", value_name = "D", default_value = "1m", value_parser = positive_duration)]
+    pub stall_timeout: Duration,
 
     /// Longest turn against a bot, and the default one
     #[arg(long, env = "RPS_MAX_BOT_TURN_TIME", value_name = "D", default_value = "10m", value_parser = positive_duration)]
@@ -57,13 +68,13 @@ pub struct Config {
     #[arg(long, env = "RPS_MAX_SELF_PLAY_TIME", value_name = "D", default_value = "10m", value_parser = positive_duration)]
     pub max_self_play_time: Duration,
 
-    /// Most self-play runs at once
-    #[arg(long, env = "RPS_MAX_SELF_PLAY_RUNS", value_name = "N", default_value = "16", value_parser = count::<1000>)]
-    pub max_self_play_runs: u32,
-
     /// Most threads in one self-play run [default: one for each core]
     #[arg(long, env = "RPS_MAX_SELF_PLAY_THREADS", value_name = "N", value_parser = count::<4096>)]
     pub max_self_play_threads: Option<u32>,
+
+    /// Let self-play compete with matches for the cores, rather than give way to them
+    #[arg(long, env = "RPS_SELF_PLAY_AT_FULL_PRIORITY", value_parser = BoolishValueParser::new())]
+    pub self_play_at_full_priority: bool,
 
     /// Time that open streams get to finish after SIGTERM or Ctrl-C
     #[arg(long, env = "RPS_SHUTDOWN_GRACE", value_name = "D", default_value = "1s", value_parser = parse_duration)]
@@ -76,13 +87,127 @@ pub struct Config {
     /// Self-play kernel: scalar, avx2 or avx512 [default: the fastest that the CPU has]
     #[arg(long, env = "RPS_KERNEL", value_name = "NAME", help_heading = None)]
     pub kernel: Option<Kernel>,
+
+    /// Key that callers must present as a bearer token [default: none]
+    #[arg(long, env = "RPS_SHARED_KEY", value_name = "KEY", hide_env_values = true, help_heading = "Access")]
+    pub shared_key: Option<SharedKey>,
+
+    /// Serve callers without the shared key too
+    #[arg(long, env = "RPS_SHARED_KEY_OPTIONAL", value_parser = BoolishValueParser::new(), help_heading = "Access")]
+    pub shared_key_optional: bool,
+
+    /// Hold callers with the shared key to the total bounds alone
+    #[arg(long, env = "RPS_EXEMPT_SHARED_KEY", value_parser = BoolishValueParser::new(), help_heading = "Access")]
+    pub exempt_shared_key: bool,
+
+    /// Proxies whose x-forwarded-for names the caller, as addresses or networks such as 10.0.0.0/8
+    #[arg(long = "trusted-proxy", env = "RPS_TRUSTED_PROXY", value_name = "ADDRESS", value_delimiter = ',', value_parser = network, help_heading = "Access")]
+    pub trusted_proxies: Vec<IpNet>,
+
+    /// How much callers may hold at once.
+    #[command(flatten)]
+    pub bounds: Bounds,
+}
+
+/// How much callers may hold at once, in total and each. A caller is an address.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Bounds")]
+#[non_exhaustive]
+pub struct Bounds {
+    /// Most connections at once
+    #[arg(long, env = "RPS_MAX_CONNECTIONS", value_name = "N", default_value = "10000", value_parser = count::<{ u32::MAX }>)]
+    pub max_connections: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_CONNECTIONS_PER_CALLER", value_name = "N", default_value = "2000", value_parser = count::<{ u32::MAX }>)]
+    pub max_connections_per_caller: u32,
+
+    /// Most open calls at once
+    #[arg(long, env = "RPS_MAX_STREAMS", value_name = "N", default_value = "100000", value_parser = count::<{ u32::MAX }>)]
+    pub max_streams: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_STREAMS_PER_CALLER", value_name = "N", default_value = "20000", value_parser = count::<{ u32::MAX }>)]
+    pub max_streams_per_caller: u32,
+
+    /// Most open health calls at once
+    #[arg(long, env = "RPS_MAX_HEALTH_CALLS", value_name = "N", default_value = "2000", value_parser = count::<{ u32::MAX }>)]
+    pub max_health_calls: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_HEALTH_CALLS_PER_CALLER", value_name = "N", default_value = "200", value_parser = count::<{ u32::MAX }>)]
+    pub max_health_calls_per_caller: u32,
+
+    /// Most waiting rooms and unfinished CreateMatch matches at once
+    #[arg(long, env = "RPS_MAX_ROOMS", value_name = "N", default_value = "20000", value_parser = count::<{ u32::MAX }>)]
+    pub max_rooms: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_ROOMS_PER_CALLER", value_name = "N", default_value = "5000", value_parser = count::<{ u32::MAX }>)]
+    pub max_rooms_per_caller: u32,
+
+    /// Most throws sent ahead at once
+    #[arg(long, env = "RPS_MAX_QUEUED_THROWS", value_name = "N", default_value = "16000000", value_parser = count::<{ u32::MAX }>)]
+    pub max_queued_throws: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_QUEUED_THROWS_PER_CALLER", value_name = "N", default_value = "4000000", value_parser = count::<{ u32::MAX }>)]
+    pub max_queued_throws_per_caller: u32,
+
+    /// Most matches against a heavy bot at once
+    #[arg(long, env = "RPS_MAX_HEAVY_BOTS", value_name = "N", default_value = "2000", value_parser = count::<{ u32::MAX }>)]
+    pub max_heavy_bots: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_HEAVY_BOTS_PER_CALLER", value_name = "N", default_value = "1000", value_parser = count::<{ u32::MAX }>)]
+    pub max_heavy_bots_per_caller: u32,
+
+    /// Most enumerations at once
+    #[arg(long, env = "RPS_MAX_ENUMERATIONS", value_name = "N", default_value = "128", value_parser = count::<{ u32::MAX }>)]
+    pub max_enumerations: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_ENUMERATIONS_PER_CALLER", value_name = "N", default_value = "64", value_parser = count::<{ u32::MAX }>)]
+    pub max_enumerations_per_caller: u32,
+
+    /// Most self-play runs at once
+    #[arg(long, env = "RPS_MAX_SELF_PLAY_RUNS", value_name = "N", default_value = "64", value_parser = count::<{ u32::MAX }>)]
+    pub max_self_play_runs: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_SELF_PLAY_RUNS_PER_CALLER", value_name = "N", default_value = "32", value_parser = count::<{ u32::MAX }>)]
+    pub max_self_play_runs_per_caller: u32,
 }
 
 impl Config {
+    /// Raises this process's limit on open files as far as it may, and keeps connections below
+    /// it, so that the database always has files to open.
+    pub fn fit_to_open_file_limit(&mut self) {
+        #[cfg(unix)]
+        {
+            use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+            const OTHER_FILES: u64 = 96 + crate::net::MOST_TURNED_AWAY as u64;
+
+            let (limit, wanted) = (getrlimit(Resource::Nofile), u64::from(self.bounds.max_connections) + OTHER_FILES);
+            let raised = limit.maximum.unwrap_or(wanted).min(wanted);
+            if limit.current.is_some_and(|current| current < raised) {
+                _ = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit });
+            }
+            if let Some(files) = getrlimit(Resource::Nofile).current.filter(|&files| files < wanted) {
+                let connections = files.saturating_sub(OTHER_FILES).max(files / 2) as u32;
+                self.bounds.max_connections = self.bounds.max_connections.min(connections);
+                tracing::warn!(files, connections, "the limit on open files lowers --max-connections");
+            }
+        }
+    }
+
     pub(crate) fn self_play_threads(&self) -> u32 {
-        let cores = || thread::available_parallelism().map_or(1, NonZero::get) as u32;
         self.max_self_play_threads.unwrap_or_else(cores).max(1)
     }
+}
+
+pub(crate) fn cores() -> u32 {
+    thread::available_parallelism().map_or(1, NonZero::get) as u32
 }
 
 impl Default for Config {
@@ -111,4 +236,10 @@ fn positive_duration(text: &str) -> Result<Duration, String> {
         Duration::ZERO => Err("it must be longer than 0".into()),
         duration => Ok(duration),
     }
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| "expected an IP address or a network, such as 10.0.0.0/8")
 }

@@ -1,5 +1,7 @@
 //! `Enumerate`. A batch is made only when the transport asks for one, so memory stays constant.
 
+use std::iter;
+
 use futures_util::{Stream, StreamExt, stream};
 use rps_core::{
     Throw,
@@ -13,14 +15,18 @@ use rps_proto::{
 use tokio::task::yield_now;
 use tonic::Status;
 
-use crate::{Config, errors};
+use crate::{errors, gate::Caller, handlers::State};
 
 const DEFAULT_ROUNDS: u32 = 3;
+/// A message for each sequence takes far longer to make than its letters, and rounds wait meanwhile.
+const LETTERS_PER_BATCH_OF_THROWS: usize = 4 * 1024;
 
 pub(crate) fn responses(
-    request: v1::EnumerateRequest,
-    config: &Config,
+    request: &v1::EnumerateRequest,
+    caller: Caller,
+    state: &State,
 ) -> Result<impl Stream<Item = Result<v1::EnumerateResponse, Status>> + use<>, Status> {
+    let config = &state.config;
     let variant = errors::read_variant(request.variant)?;
     let rounds = request.rounds.unwrap_or(DEFAULT_ROUNDS);
     if rounds > config.max_enumerate_rounds {
@@ -33,24 +39,30 @@ pub(crate) fn responses(
             format_args!("{} is unknown; use ENCODING_THROWS or ENCODING_LETTERS", request.encoding),
         )
     })?;
-    let mut sequences = match request.start {
+    let mut sequences = match &request.start {
         Some(Start::StartAt(letters)) => {
-            Sequences::from_letters(variant, rounds, &letters).map_err(|error| errors::invalid("start_at", error))?
+            Sequences::from_letters(variant, rounds, letters).map_err(|error| errors::invalid("start_at", error))?
         }
-        Some(Start::Offset(offset)) => Sequences::from_offset(variant, rounds, offset),
+        &Some(Start::Offset(offset)) => Sequences::from_offset(variant, rounds, offset),
         _ => Sequences::from_offset(variant, rounds, 0),
     };
     if let Some(limit) = request.limit {
         sequences = sequences.limited_to(limit);
     }
 
-    let mut first = encode(sequences.next_batch().unwrap_or_default(), encoding);
+    let longest = if encoding == Encoding::Letters { usize::MAX } else { LETTERS_PER_BATCH_OF_THROWS };
+    let (permit, sent) = (state.limits.enumerations.take(caller)?, state.metrics.enumerated_sequences.clone());
+    let mut batches = iter::from_fn(move || {
+        let (lines, _held) = (sequences.next_batch(longest)?, &permit);
+        sent.inc_by((lines.len() / (rounds as usize + 1)) as u64);
+        Some(encode(lines, encoding))
+    });
+    let mut first = batches.next().unwrap_or_default();
     first.total = enumerate::total(variant, rounds);
-    let rest = stream::unfold(sequences, move |mut sequences| async move {
+    let rest = stream::unfold(batches, |mut batches| async {
         // A fast reader never makes this stream wait, so it gives other calls their turn itself.
         yield_now().await;
-        let response = encode(sequences.next_batch()?, encoding);
-        Some((response, sequences))
+        Some((batches.next()?, batches))
     });
     Ok(stream::iter([first]).chain(rest).map(Ok))
 }

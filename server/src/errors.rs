@@ -73,6 +73,22 @@ pub(crate) fn start_timeout(limit: Duration) -> Status {
     status(Code::DeadlineExceeded, "START_TIMEOUT", message)
 }
 
+pub(crate) fn no_answer(limit: Duration) -> Status {
+    let limit = format_duration(limit);
+    let message =
+        format!("the request did not arrive, or could not be answered, within {limit} (the server's --start-timeout)");
+    status(Code::DeadlineExceeded, "START_TIMEOUT", message)
+}
+
+pub(crate) fn shared_key_required() -> Status {
+    let message = "this server is private: send its key as `authorization: Bearer KEY` (with rps, --shared-key)";
+    status(Code::Unauthenticated, "SHARED_KEY_REQUIRED", message)
+}
+
+pub(crate) fn wrong_shared_key() -> Status {
+    status(Code::Unauthenticated, "WRONG_SHARED_KEY", "authorization: this is not `Bearer` and the server's shared key")
+}
+
 pub(crate) fn too_far_ahead(limit: usize) -> Status {
     let message = format!("more than {limit} requests were sent ahead of their turn; the later ones were dropped");
     status(Code::ResourceExhausted, "TOO_FAR_AHEAD", message)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use rps_core::bots;
 use rps_proto::{
     build,
@@ -12,26 +12,47 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::{
-    Config,
-    call::{Call, Responses},
-    caller::Caller,
-    enumerate, errors,
+    Config, config, enumerate, errors,
+    gate::Caller,
+    heavy::Lane,
+    limits::Limits,
+    metrics::Metrics,
     people::{self, Hub, unary},
     play::{self, heartbeat, inbox::Order},
-    self_play::SelfPlay,
+    self_play,
+    store::{Store, Stored},
 };
+
+pub(crate) type Responses<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(crate) struct State {
     pub(crate) config: Arc<Config>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) limits: Limits,
+    pub(crate) heavy_lane: Lane,
+    /// Cancelled when new calls must be refused.
+    pub(crate) draining: CancellationToken,
     /// Cancelled when open streams must end.
     pub(crate) shutdown: CancellationToken,
-    self_play: SelfPlay,
     hub: Option<Arc<Hub>>,
 }
 
 impl State {
-    pub(crate) fn new(config: Arc<Config>, hub: Option<Arc<Hub>>) -> Self {
-        Self { self_play: SelfPlay::new(&config), config, shutdown: CancellationToken::new(), hub }
+    pub(crate) fn new(config: Config) -> Self {
+        let metrics = Arc::new(Metrics::new());
+        Self {
+            limits: Limits::new(&config, &metrics),
+            heavy_lane: Lane::new(config::cores()),
+            config: Arc::new(config),
+            metrics,
+            draining: CancellationToken::new(),
+            shutdown: CancellationToken::new(),
+            hub: None,
+        }
+    }
+
+    pub(crate) async fn with_store(self, store: Box<dyn Store>) -> Stored<Self> {
+        Ok(Self { hub: Some(Hub::start(store, &self).await?), ..self })
     }
 
     pub(crate) fn hub(&self) -> Result<&Arc<Hub>, Status> {
@@ -69,27 +90,24 @@ impl GameService for Handlers {
         &self,
         request: Request<Streaming<v1::PlayMatchRequest>>,
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
-        let call = Call::new(&request, &self.state.shutdown);
         let caller = Caller::of(&request);
-        Ok(call.respond(play::responses(request.into_inner(), self.clone(), caller)))
+        Ok(Response::new(play::responses(request.into_inner(), self.clone(), caller).boxed()))
     }
 
     async fn enumerate(
         &self,
         request: Request<v1::EnumerateRequest>,
     ) -> Result<Response<Self::EnumerateStream>, Status> {
-        let call = Call::new(&request, &self.state.shutdown);
         self.refuse_guests()?;
-        Ok(call.respond(enumerate::responses(request.into_inner(), &self.state.config)?))
+        Ok(Response::new(enumerate::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
 
     async fn run_self_play(
         &self,
         request: Request<v1::RunSelfPlayRequest>,
     ) -> Result<Response<Self::RunSelfPlayStream>, Status> {
-        let call = Call::new(&request, &self.state.shutdown);
         self.refuse_guests()?;
-        Ok(call.respond(self.state.self_play.responses(request.into_inner())?))
+        Ok(Response::new(self_play::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
 
     async fn list_bots(&self, _: Request<v1::ListBotsRequest>) -> Result<Response<v1::ListBotsResponse>, Status> {
@@ -108,9 +126,9 @@ impl GameService for Handlers {
         &self,
         request: Request<v1::WatchMatchRequest>,
     ) -> Result<Response<Self::WatchMatchStream>, Status> {
-        let (call, caller) = (Call::new(&request, &self.state.shutdown), Caller::of(&request));
+        let caller = Caller::of(&request);
         let events = people::watch(self.state.hub()?.clone(), request.into_inner(), caller).await?;
-        Ok(call.respond(heartbeat::in_silence(events).map_ok(Into::into)))
+        Ok(Response::new(heartbeat::in_silence(events).map_ok(Into::into).boxed()))
     }
 
     async fn create_match(
@@ -118,7 +136,7 @@ impl GameService for Handlers {
         request: Request<v1::CreateMatchRequest>,
     ) -> Result<Response<v1::CreateMatchResponse>, Status> {
         self.refuse_guests()?;
-        unary::create_match(self.state.hub()?, request.into_inner()).await.map(Response::new)
+        unary::create_match(self.state.hub()?, Caller::of(&request), request.into_inner()).await.map(Response::new)
     }
 
     async fn submit_throw(

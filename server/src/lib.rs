@@ -9,12 +9,15 @@
 //! # }
 //! ```
 
-mod call;
-mod caller;
 mod config;
 mod enumerate;
 mod errors;
+mod gate;
 mod handlers;
+mod heavy;
+mod limits;
+mod metrics;
+mod net;
 mod people;
 mod play;
 mod self_play;
@@ -22,7 +25,9 @@ mod service;
 mod signals;
 mod store;
 
-pub use config::{Config, data_directory};
+pub use config::{Bounds, Config, data_directory};
+pub use gate::{InvalidSharedKey, SharedKey};
+pub use net::{Tls, TlsError};
 pub use service::{ServeError, Service};
 pub use signals::termination;
 pub use store::OpenError;

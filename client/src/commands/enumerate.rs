@@ -70,7 +70,7 @@ enum Format {
 
 pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
     let start_at = arguments.start_at.as_deref().map(|list| letters_of(list, arguments.variant)).transpose()?;
-    let request = build(|request: &mut v1::EnumerateRequest| {
+    let mut request = build(|request: &mut v1::EnumerateRequest| {
         request.rounds = Some(arguments.rounds);
         request.set_variant(arguments.variant.into());
         request.start = start_at.map(Start::StartAt).or(arguments.offset.map(Start::Offset));
@@ -79,15 +79,36 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
     });
     let connection = target.connect().await?;
     let explain = |status| connection.explain(status);
-    let mut responses = connection.game().enumerate(request).await.map_err(explain)?.into_inner();
     let mut speller = Speller::new(arguments.format);
-    while let Some(response) = responses.message().await.map_err(explain)? {
-        if arguments.count {
-            return console::line(printable(&response.total));
+    let mut repeated_bytes = 0;
+    loop {
+        let mut responses = connection.game().enumerate(request.clone()).await.map_err(explain)?.into_inner();
+        let mut has_advanced = false;
+        loop {
+            let response = match responses.message().await {
+                Ok(Some(response)) if arguments.count => return console::line(printable(&response.total)),
+                Ok(Some(response)) => response,
+                Ok(None) => return console::write(speller.closing().as_bytes()),
+                // A server resets a stream that is not read, as when a pager is left open.
+                Err(status) if has_advanced && status.details().is_empty() => break,
+                Err(status) => return Err(explain(status)),
+            };
+            let letters = response.letters.as_bytes().get(std::mem::take(&mut repeated_bytes)..).unwrap_or_default();
+            console::write(speller.spell(letters)?)?;
+            has_advanced |= go_on_from_last(letters, &mut request);
         }
-        console::write(speller.spell(response.letters.as_bytes())?)?;
+        repeated_bytes = arguments.rounds as usize + 1;
+        request.limit = request.limit.map(|left| left.saturating_add(1));
     }
-    console::write(speller.closing().as_bytes())
+}
+
+/// Makes `request` start with the last sequence of `letters`, and counts them off its limit.
+fn go_on_from_last(letters: &[u8], request: &mut v1::EnumerateRequest) -> bool {
+    let mut lines = letters.rchunks_exact(request.rounds() as usize + 1);
+    request.limit = request.limit.map(|left| left.saturating_sub(lines.len() as u64));
+    let Some(last) = lines.next() else { return false };
+    request.start = Some(Start::StartAt(String::from_utf8_lossy(last.trim_ascii_end()).into_owned()));
+    true
 }
 
 fn letters_of(list: &str, variant: Variant) -> Result<String, Failure> {

@@ -4,6 +4,7 @@ mod enumerate;
 mod harness;
 mod people;
 mod play;
+mod private;
 mod proxy;
 mod self_play;
 mod server;

@@ -66,3 +66,30 @@ fn sigterm_stops_the_server_cleanly_and_players_are_told() {
     assert_eq!(server.process.finish().ok(), "");
     game.wait().fails(1, "shutting down");
 }
+
+#[test]
+fn an_enumeration_goes_on_exactly_after_the_server_drops_its_stalled_stream() {
+    let line = "enumerate 16 --format letters --offset 7 --limit 6e5";
+    let server = Server::start("--stall-timeout 50ms --idle-timeout 50ms");
+    let mut list = server.spawn(line);
+    let first = list.line();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(format!("{first}\n{}", list.finish().ok()) == run(line).ok());
+}
+
+#[cfg(unix)]
+#[test]
+fn running_out_of_file_descriptors_does_not_end_the_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = rps_server(&[]).get_program().to_owned();
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -n 40 && exec "$0" --listen 127.0.0.1:0 --log warn 2>&1"#]).arg(program);
+    let mut server = Process::start(limited.env("RPS_DATA_DIR", folder.path()).stdout(std::process::Stdio::piped()));
+    let address = std::iter::repeat_with(|| server.line())
+        .find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned()))
+        .unwrap();
+    let crowd: Vec<_> = (0..60).map(|_| std::net::TcpStream::connect(&address).unwrap()).collect();
+    while !server.line().contains("cannot accept connections") {}
+    drop(crowd);
+    assert_eq!(run(&format!("health --server {address}")).ok(), "serving\n");
+}

@@ -12,9 +12,8 @@ use super::{
     secrets::{self, JOIN_CODE_LENGTH, Token, WATCH_CODE_LENGTH},
 };
 use crate::{
-    Config,
-    caller::Caller,
-    errors,
+    Config, errors,
+    gate::Caller,
     play::terms::{self, TurnTimes},
     store::{Key, MatchId},
 };
@@ -57,7 +56,7 @@ pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Resul
         _ => (chosen?, 0),
     };
     let may_be_seated = token.is_some();
-    let applicant = Applicant { hub, token: token.unwrap_or_else(Token::random), line: hub.new_line() };
+    let applicant = Applicant { hub, caller, token: token.unwrap_or_else(Token::random), line: hub.new_line() };
     retrying(|| async {
         if may_be_seated && let Some((followed, seat)) = hub.find_seat(&applicant.token).await? {
             return applicant.resume(followed, seat, after_round).await;
@@ -67,7 +66,7 @@ pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Resul
                 let door = Door::Code(secrets::new_code(JOIN_CODE_LENGTH));
                 applicant.open(secrets::new_match_id(), settings(start, TURN_TIME, &hub.config)?, door, &name).await
             }
-            Some(Opponent::Join(join)) => applicant.join(&join.code, &name, caller).await,
+            Some(Opponent::Join(join)) => applicant.join(&join.code, &name).await,
             Some(Opponent::Quick(_)) => applicant.quick(settings(start, QUICK_TURN_TIME, &hub.config)?, &name).await,
             Some(Opponent::Rematch(rematch)) => applicant.rematch(&Token::presented(&rematch.token)).await,
             _ => Err(errors::unknown_token().into()),
@@ -78,6 +77,7 @@ pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Resul
 
 struct Applicant<'a> {
     hub: &'a Hub,
+    caller: Caller,
     token: Token,
     line: Line,
 }
@@ -93,8 +93,10 @@ impl Applicant<'_> {
     }
 
     async fn open(&self, id: MatchId, settings: Settings, door: Door, name: &str) -> Result<Admitted, Setback> {
-        let followed =
-            self.hub.create(id, opening(self.hub, settings, door), |_| self.seating(Seat::One, name)).await?;
+        let followed = self
+            .hub
+            .create(id, opening(self.hub, settings, door), self.caller, |_| self.seating(Seat::One, name))
+            .await?;
         Ok(self.admitted(followed, Seat::One))
     }
 
@@ -113,13 +115,13 @@ impl Applicant<'_> {
         Ok(self.admitted(followed, Seat::Two))
     }
 
-    async fn join(&self, typed: &str, name: &str, caller: Caller) -> Result<Admitted, Setback> {
+    async fn join(&self, typed: &str, name: &str) -> Result<Admitted, Setback> {
         let found = self.hub.find(Key::JoinCode(&secrets::read_code(typed))).await?;
         // An earlier copy of this very request may have just taken the seat.
         if found.is_none() && self.hub.find_seat(&self.token).await?.is_some() {
             return Err(Setback::LostRace);
         }
-        self.hub.guesses.judge(caller, found.is_some())?;
+        self.hub.guesses.judge(self.caller, found.is_some())?;
         let followed = found.ok_or_else(|| errors::unknown_code("code", typed, JOIN_CODE_LENGTH))?;
         self.take_second_seat(followed, name, is_waiting).await
     }

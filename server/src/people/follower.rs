@@ -7,13 +7,14 @@ use futures_util::{StreamExt, stream};
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::sync::watch;
 use tonic::Status;
+use tracing::{Span, field};
 
 use super::{
     hub::{Followed, Hub},
     room::{Closing, Phase, Room},
     viewpoint::{self, Viewpoint},
 };
-use crate::{call::Responses, caller::Caller, errors};
+use crate::{errors, gate::Caller, handlers::Responses};
 
 pub(crate) async fn watch(
     hub: Arc<Hub>,
@@ -58,6 +59,7 @@ struct Told {
 impl Follower {
     /// `after_round` is Some for a caller that may have seen part of the match.
     pub(super) fn new(hub: Arc<Hub>, followed: Arc<Followed>, viewpoint: Viewpoint, after_round: Option<u32>) -> Self {
+        Span::current().record("match_id", field::display(followed.id));
         // A newcomer assumes that everyone is there. Anyone else is told, since it may remember otherwise.
         let presence = after_round.is_none().then(v1::Presence::default);
         let told = Told { replay: after_round.unwrap_or(0) as usize..0, presence, ..Told::default() };

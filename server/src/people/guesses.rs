@@ -9,7 +9,7 @@ use std::{
 use tokio::time::Instant;
 use tonic::Status;
 
-use crate::{caller::Caller, errors};
+use crate::{errors, gate::Caller};
 
 const WINDOW: Duration = Duration::from_secs(60);
 /// Past this many guessers in a minute, the rest share one allowance.
@@ -29,6 +29,9 @@ impl Guesses {
     /// Called after the look-up, so that guesses made at once cannot all slip in. A caller past
     /// the limit is refused even a right code; otherwise the refusals would be the answers.
     pub(super) fn judge(&self, caller: Caller, was_right: bool) -> Result<(), Status> {
+        if caller == Caller::Exempt {
+            return Ok(());
+        }
         let mut wrong = self.wrong.lock().unwrap_or_else(PoisonError::into_inner);
         let key = Some(caller).filter(|&caller| wrong.len() < MOST_CALLERS || wrong.contains_key(&Some(caller)));
         let current = wrong.get(&key).copied().filter(|(since, _)| since.elapsed() < WINDOW);

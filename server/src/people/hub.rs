@@ -21,9 +21,11 @@ use super::{
     sweeper,
 };
 use crate::{
-    Config,
-    caller::Caller,
-    errors,
+    Config, errors,
+    gate::Caller,
+    handlers::State,
+    limits::Quota,
+    metrics::Metrics,
     store::{Append, Key, LONGEST_BEAT_GAP, MatchId, ServerId, Store, Stored},
 };
 
@@ -35,6 +37,8 @@ const KEEP_UNUSED: Duration = Duration::from_secs(20);
 
 pub(crate) struct Hub {
     pub(super) config: Arc<Config>,
+    pub(super) metrics: Arc<Metrics>,
+    rooms: Quota,
     pub(super) store: Box<dyn Store>,
     pub(super) server: ServerId,
     pub(super) guesses: Guesses,
@@ -109,12 +113,14 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Hub {
-    pub(crate) async fn start(store: Box<dyn Store>, config: Arc<Config>) -> Stored<Arc<Self>> {
+    pub(crate) async fn start(store: Box<dyn Store>, state: &State) -> Stored<Arc<Self>> {
         let server = rand::random();
         let now = store.beat(server).await?.now;
         let hub = Arc::new(Self {
-            guesses: Guesses::new(config.max_wrong_codes),
-            config,
+            guesses: Guesses::new(state.config.max_wrong_codes),
+            config: state.config.clone(),
+            metrics: state.metrics.clone(),
+            rooms: state.limits.rooms.clone(),
             store,
             server,
             pairing: sync::Mutex::default(),
@@ -193,17 +199,18 @@ impl Hub {
         locked(&self.followed).remove(&id);
     }
 
-    /// Lets go of the matches that nobody has used lately, and returns those that have streams.
-    pub(super) fn streamed(&self) -> Vec<Arc<Followed>> {
-        let mut all = locked(&self.followed);
-        all.retain(|_, (followed, used)| {
-            Arc::strong_count(followed) > 1 || (used.elapsed() < KEEP_UNUSED && !followed.room.borrow().lobby.is_over())
+    /// Lets go of the matches that nobody has used lately, and returns those whose news matters
+    /// here: they have streams, or count against a caller.
+    pub(super) fn attended(&self) -> Vec<Arc<Followed>> {
+        let mut attended = Vec::new();
+        locked(&self.followed).retain(|_, (followed, used)| {
+            let room = followed.room.borrow();
+            if followed.room.receiver_count() > 0 || room.permit.is_some() {
+                attended.push(followed.clone());
+            }
+            Arc::strong_count(followed) > 1 || (used.elapsed() < KEEP_UNUSED && !room.lobby.is_over())
         });
-        all.values()
-            .map(|(followed, _)| followed)
-            .filter(|followed| followed.room.receiver_count() > 0)
-            .cloned()
-            .collect()
+        attended
     }
 
     pub(super) async fn catch_up(&self, followed: &Followed) -> Result<(), Status> {
@@ -232,9 +239,11 @@ impl Hub {
         &self,
         id: MatchId,
         opening: Opening,
+        caller: Caller,
         rest: impl FnOnce(&Room) -> Entry,
     ) -> Result<Arc<Followed>, Setback> {
-        let room = Room::new(opening.clone());
+        let mut room = Room::new(opening.clone());
+        room.permit = Some(self.rooms.take(caller)?);
         let mut entry = rest(&room);
         entry.facts.insert(0, Fact::Opened(opening));
         if !self.append(prepare(id, &room, &entry, self.now())).await? {
@@ -261,6 +270,11 @@ impl Hub {
             };
             if self.append(append).await? {
                 followed.room.send_modify(|room| room.apply_entry(&entry.facts));
+                entry
+                    .facts
+                    .iter()
+                    .filter_map(Fact::game_event)
+                    .for_each(|event| self.metrics.between_people.count(event));
                 return Ok(Ok(()));
             }
             if !self.read_on(followed).await? {
@@ -281,7 +295,9 @@ impl Hub {
 
     async fn append(&self, append: Append) -> Stored<bool> {
         let due = append.index.as_ref().and_then(|index| index.due);
+        let began = Instant::now();
         let appended = self.store.append(append).await?;
+        self.metrics.storage_append_seconds.observe(began.elapsed().as_secs_f64());
         if due.is_some_and(|due| due.since(self.now()) < sweeper::INTERVAL) {
             self.sweep_soon.notify_one();
         }

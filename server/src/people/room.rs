@@ -3,7 +3,10 @@
 use rps_core::game::{Command, Event, Match, Seat, Settings, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Index, ServerId};
+use crate::{
+    limits::Permit,
+    store::{Index, ServerId},
+};
 
 /// Databases hold these as JSON, so no name in them may change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +27,12 @@ pub(super) enum Fact {
     /// The room ended before its match began.
     Closed(Closing),
     Game(Event),
+}
+
+impl Fact {
+    pub(super) fn game_event(&self) -> Option<&Event> {
+        if let Self::Game(event) = self { Some(event) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,7 +148,6 @@ pub(super) fn queue_key(settings: Settings) -> String {
     serde_json::json!([settings.variant, settings.length, settings.turn_time.as_millis() as u64]).to_string()
 }
 
-#[derive(Debug)]
 pub(super) struct Room {
     pub(super) lobby: Lobby,
     pub(super) game: Match,
@@ -148,6 +156,9 @@ pub(super) struct Room {
     /// For each played round, its place in `events`.
     pub(super) rounds: Vec<usize>,
     pub(super) entries: u32,
+    /// On the server that made it: its maker's share of the rooms, for as long as no stream need
+    /// stand behind it. That is while it waits, or to its end if both were seated at once.
+    pub(super) permit: Option<Permit>,
 }
 
 impl Room {
@@ -162,7 +173,7 @@ impl Room {
             connections: [0; 2],
             deadline,
         };
-        Self { lobby, game, events: Vec::new(), rounds: Vec::new(), entries: 0 }
+        Self { lobby, game, events: Vec::new(), rounds: Vec::new(), entries: 0, permit: None }
     }
 
     pub(super) fn apply_entry(&mut self, facts: &[Fact]) {
@@ -177,6 +188,9 @@ impl Room {
                 _ => {}
             }
             self.events.push(*event);
+        }
+        if self.lobby.is_over() || (self.lobby.phase == Phase::Playing && self.lobby.opening.door != Door::None) {
+            self.permit = None;
         }
     }
 

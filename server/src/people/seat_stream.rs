@@ -7,6 +7,7 @@ use rps_core::game::{Command, Rejection, Seat, Timestamp};
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::{runtime::Handle, time::sleep};
 use tonic::Status;
+use tracing::Instrument;
 
 use super::{
     admission::{self, Admitted},
@@ -16,9 +17,9 @@ use super::{
     viewpoint::Viewpoint,
 };
 use crate::{
-    call::Responses,
-    caller::Caller,
     errors,
+    gate::Caller,
+    handlers::Responses,
     play::{
         inbox::{Inbox, Order},
         replies,
@@ -36,12 +37,15 @@ pub(crate) async fn play(
 ) -> Result<Responses<v1::PlayMatchResponse>, Status> {
     // On a task of its own, so that a caller who goes midway still leaves a seat that is then
     // dropped, rather than one that looks connected for ever.
-    let seating = tokio::spawn(async move {
-        let Admitted { followed, seat, token, line, after_round } = admission::admit(&hub, &start, caller).await?;
-        let viewpoint = Viewpoint { id: followed.id, seat, token: Some(token) };
-        let follower = Follower::new(hub, followed, viewpoint, after_round);
-        Ok::<_, Status>(Box::new(SeatStream { follower, seat, line, inbox, held: None, side_closed: false }))
-    });
+    let seating = tokio::spawn(
+        async move {
+            let Admitted { followed, seat, token, line, after_round } = admission::admit(&hub, &start, caller).await?;
+            let viewpoint = Viewpoint { id: followed.id, seat, token: Some(token) };
+            let follower = Follower::new(hub, followed, viewpoint, after_round);
+            Ok::<_, Status>(Box::new(SeatStream { follower, seat, line, inbox, held: None, side_closed: false }))
+        }
+        .in_current_span(),
+    );
     let seated = seating.await.map_err(|_| errors::shutting_down())??;
     Ok(stream::try_unfold(seated, |mut seated| async { Ok(seated.next().await?.map(|response| (response, seated))) })
         .boxed())

@@ -36,7 +36,9 @@ pub(super) fn spawn(hub: &Arc<Hub>) {
 }
 
 async fn sweep_and_log(hub: &Weak<Hub>, failing: &mut bool) -> Option<Duration> {
-    let swept = sweep(&*hub.upgrade()?).await;
+    let hub = hub.upgrade()?;
+    let swept = sweep(&hub).await;
+    hub.metrics.storage_up.set(swept.is_ok().into());
     match (&swept, std::mem::replace(failing, swept.is_err())) {
         (Err(error), false) => tracing::error!("{}", error.message()),
         (Ok(_), true) => tracing::info!("the database works again"),
@@ -48,16 +50,18 @@ async fn sweep_and_log(hub: &Weak<Hub>, failing: &mut bool) -> Option<Duration> 
 /// Returns the time until the next sweep.
 async fn sweep(hub: &Hub) -> Result<Duration, Status> {
     hub.guesses.forget_old();
-    let streamed = hub.streamed();
+    let attended = hub.attended();
     // Deadlines are judged only by the time of a beat that succeeded, so an outage has been
     // taken off the clock before any of them fires.
     let beat = hub.store.beat(hub.server).await?;
     hub.set_time(beat.now);
 
-    let ids: Vec<MatchId> = streamed.iter().map(|followed| followed.id).collect();
-    for (followed, length) in streamed.iter().zip(hub.store.lengths(&ids).await?) {
+    let ids: Vec<MatchId> = attended.iter().map(|followed| followed.id).collect();
+    for (followed, length) in attended.iter().zip(hub.store.lengths(&ids).await?) {
         if length > followed.room.borrow().entries {
             hub.catch_up(followed).await?;
+        } else if length == 0 {
+            hub.forget(followed.id);
         }
     }
 

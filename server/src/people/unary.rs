@@ -18,8 +18,8 @@ use super::{
     viewpoint::Viewpoint,
 };
 use crate::{
-    caller::Caller,
     errors,
+    gate::Caller,
     play::{inbox::Order, terms},
 };
 
@@ -27,6 +27,7 @@ const SEATS: [Seat; 2] = [Seat::One, Seat::Two];
 
 pub(crate) async fn create_match(
     hub: &Hub,
+    caller: Caller,
     request: v1::CreateMatchRequest,
 ) -> Result<v1::CreateMatchResponse, Status> {
     let terms = build(|terms: &mut v1::Start| {
@@ -52,7 +53,10 @@ pub(crate) async fn create_match(
     let followed = retrying(|| async {
         match hub.find_seat(&tokens[0]).await? {
             Some((followed, _)) => Ok(followed),
-            None => hub.create(secrets::new_match_id(), admission::opening(hub, settings, Door::None), seat_both).await,
+            None => {
+                hub.create(secrets::new_match_id(), admission::opening(hub, settings, Door::None), caller, seat_both)
+                    .await
+            }
         }
     })
     .await?;

@@ -1,6 +1,6 @@
 //! A match against a bot. It lives in memory, for as long as its stream.
 
-use std::{collections::VecDeque, pin::Pin, time::Duration};
+use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
 
 use futures_util::{Stream, stream};
 use rps_core::{
@@ -16,7 +16,7 @@ use super::{
     replies,
     terms::{self, TurnTimes},
 };
-use crate::{Config, errors};
+use crate::{errors, handlers::State};
 
 const PLAYER: Seat = Seat::One;
 const BOT: Seat = Seat::Two;
@@ -30,10 +30,17 @@ pub(super) struct BotMatch {
     outbox: VecDeque<Event>,
     began: Instant,
     alarm: Pin<Box<Sleep>>,
+    state: Arc<State>,
 }
 
 impl BotMatch {
-    pub(super) fn new(start: &v1::Start, asked: &v1::Bot, inbox: Inbox, config: &Config) -> Result<Box<Self>, Status> {
+    pub(super) fn new(
+        start: &v1::Start,
+        asked: &v1::Bot,
+        inbox: Inbox,
+        state: Arc<State>,
+    ) -> Result<Box<Self>, Status> {
+        let config = &state.config;
         let longest = config.max_bot_turn_time;
         let settings =
             terms::settings(start, TurnTimes { default: longest, longest, flag: "--max-bot-turn-time" }, config)?;
@@ -51,6 +58,7 @@ impl BotMatch {
             outbox: VecDeque::from([Event::Started(started)]),
             began: Instant::now(),
             alarm: Box::pin(sleep(settings.turn_time)),
+            state,
         });
         this.run(Command::StartClock);
         Ok(this)
@@ -107,6 +115,7 @@ impl BotMatch {
         };
         for event in &events {
             self.game.apply(event);
+            self.state.metrics.against_bots.count(event);
             // Only a stored throw is `accepted`, and hashing it for nobody would be a waste.
             if matches!(event, game::Event::Threw(thrown) if thrown.seat() == PLAYER) {
                 continue;

@@ -7,7 +7,7 @@ use rps_proto::v1::{self, play_match_response::Event};
 use tokio::time::{Instant, sleep};
 use tonic::Status;
 
-use crate::call::Responses;
+use crate::handlers::Responses;
 
 const SILENCE: Duration = Duration::from_secs(20);
 

@@ -9,10 +9,17 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
-use crate::errors;
+use crate::{
+    errors,
+    gate::Caller,
+    handlers::State,
+    limits::{Permit, Quota},
+};
 
 /// Room for retries and mistakes, beyond a throw for every round.
 const SPARE_ROOM: usize = 10_000;
+/// A queue is counted against its caller this much at a time, after a first stretch that is free.
+const STRETCH: usize = 256;
 
 /// A request, small enough to queue by the hundred thousand.
 #[derive(Clone, Copy)]
@@ -24,17 +31,22 @@ pub(crate) enum Order {
 
 pub(crate) struct Inbox {
     orders: mpsc::Receiver<Order>,
-    /// Tells why the orders ended.
-    reader: Option<AbortOnDropHandle<Result<(), Status>>>,
+    reader: Option<AbortOnDropHandle<Ending>>,
 }
+
+/// Why the orders ended, and the permits of those still to be played.
+type Ending = (Result<(), Status>, Vec<Permit>);
 
 impl Inbox {
     pub(crate) fn new(
         requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Send + Unpin + 'static,
-        round_limit: u32,
+        caller: Caller,
+        state: &State,
     ) -> Self {
-        let (queue, orders) = mpsc::channel(round_limit as usize + SPARE_ROOM);
-        Self { orders, reader: Some(AbortOnDropHandle::new(tokio::spawn(read(requests, queue)))) }
+        let (queue, orders) = mpsc::channel(state.config.max_rounds as usize + SPARE_ROOM);
+        let mut reader = Reader { queue, caller, quota: state.limits.queued_throws.clone(), permits: Vec::new() };
+        let reading = tokio::spawn(async move { (reader.read(requests).await, reader.permits) });
+        Self { orders, reader: Some(AbortOnDropHandle::new(reading)) }
     }
 
     /// The next order. None once the caller has closed its side or gone, which look the same.
@@ -46,24 +58,38 @@ impl Inbox {
         let Some(reader) = &mut self.reader else { return Ok(None) };
         let ending = reader.await;
         self.reader = None;
-        ending.unwrap_or_else(|_| Err(errors::shutting_down())).map(|()| None)
+        ending.map_or_else(|_| Err(errors::shutting_down()), |(ending, _)| ending).map(|()| None)
     }
 }
 
-async fn read(
-    mut requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Unpin,
+struct Reader {
     queue: mpsc::Sender<Order>,
-) -> Result<(), Status> {
-    while let Some(message) = requests.try_next().await? {
-        let order = match message.request {
-            Some(Request::Start(_)) => return Err(errors::already_started()),
-            Some(Request::Play(play)) => Order::Play { throw: play.throw, round: play.round },
-            Some(Request::Resign(_)) => Order::Resign,
-            _ => Order::Unknown,
-        };
-        if queue.try_send(order).is_err() {
-            return Err(errors::too_far_ahead(queue.max_capacity()));
+    caller: Caller,
+    quota: Quota,
+    permits: Vec<Permit>,
+}
+
+impl Reader {
+    async fn read(
+        &mut self,
+        mut requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Unpin,
+    ) -> Result<(), Status> {
+        while let Some(message) = requests.try_next().await? {
+            let order = match message.request {
+                Some(Request::Start(_)) => return Err(errors::already_started()),
+                Some(Request::Play(play)) => Order::Play { throw: play.throw, round: play.round },
+                Some(Request::Resign(_)) => Order::Resign,
+                _ => Order::Unknown,
+            };
+            let stretches = (self.queue.max_capacity() - self.queue.capacity()) / STRETCH;
+            self.permits.truncate(stretches);
+            if self.permits.len() < stretches {
+                self.permits.push(self.quota.take_many(self.caller, STRETCH as u32)?);
+            }
+            if self.queue.try_send(order).is_err() {
+                return Err(errors::too_far_ahead(self.queue.max_capacity()));
+            }
         }
+        Ok(())
     }
-    Ok(())
 }

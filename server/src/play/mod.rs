@@ -13,7 +13,7 @@ use rps_proto::v1::{self, play_match_request::Request, start::Opponent};
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
 
-use crate::{call::Responses, caller::Caller, errors, handlers::Handlers, people};
+use crate::{errors, gate::Caller, handlers::Handlers, handlers::Responses, people};
 
 /// Returns at once, so that a caller who waits for the headers before sending is not stuck.
 pub(crate) fn responses(
@@ -42,11 +42,11 @@ async fn open(
     if !matches!(start.opponent, Some(Opponent::Join(_) | Opponent::Resume(_) | Opponent::Rematch(_))) {
         handlers.refuse_guests()?;
     }
-    let inbox = Inbox::new(requests, config.max_rounds);
+    let inbox = Inbox::new(requests, caller, &handlers.state);
     let bot = match &start.opponent {
         Some(Opponent::Bot(bot)) => bot.clone(),
         None => v1::Bot::default(),
         Some(_) => return people::play(handlers.state.hub()?.clone(), start, inbox, caller).await,
     };
-    Ok(BotMatch::new(&start, &bot, inbox, config)?.into_events().map_ok(Into::into).boxed())
+    Ok(BotMatch::new(&start, &bot, inbox, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
 }

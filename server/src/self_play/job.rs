@@ -7,8 +7,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use prometheus_client::metrics::counter::Counter;
 use rps_core::self_play::{Block, Played, Run, Totals};
-use tokio::sync::{OwnedSemaphorePermit, oneshot, watch};
+use tokio::sync::{oneshot, watch};
+
+use super::Plan;
+use crate::{heavy, limits::Permit};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
@@ -29,12 +33,14 @@ struct Shared {
     started: Instant,
     time_limit: Duration,
     progress: watch::Sender<Progress>,
-    _slot: OwnedSemaphorePermit,
+    games: Counter,
+    _permit: Permit,
     _alive: oneshot::Sender<()>,
 }
 
 impl Job {
-    pub(super) fn start(run: Run, threads: u32, time_limit: Duration, slot: OwnedSemaphorePermit) -> io::Result<Self> {
+    pub(super) fn start(run: Run, plan: &Plan, permit: Permit, games: Counter) -> io::Result<Self> {
+        let Plan { threads, time_limit, gives_way, .. } = *plan;
         let (progress, watcher) = watch::channel(Progress { reached_goal: run.is_complete(), ..Progress::default() });
         let (alive, threads_gone) = oneshot::channel();
         let shared = Arc::new(Shared {
@@ -42,12 +48,13 @@ impl Job {
             started: Instant::now(),
             time_limit,
             progress,
-            _slot: slot,
+            games,
+            _permit: permit,
             _alive: alive,
         });
         for _ in 0..threads {
             let shared = shared.clone();
-            thread::Builder::new().name("self-play".into()).spawn(move || shared.work())?;
+            thread::Builder::new().name("self-play".into()).spawn(move || shared.work(gives_way))?;
         }
         Ok(Self { progress: watcher, threads_gone })
     }
@@ -63,7 +70,10 @@ impl Job {
 }
 
 impl Shared {
-    fn work(&self) {
+    fn work(&self, gives_way: bool) {
+        if gives_way {
+            heavy::give_way();
+        }
         let mut played = None;
         while let Some(block) = self.exchange(played) {
             played = Some(block.play());
@@ -77,7 +87,8 @@ impl Shared {
             run.record(played);
             let progress =
                 Progress { totals: run.totals(), elapsed: self.started.elapsed(), reached_goal: run.is_complete() };
-            self.progress.send_replace(progress);
+            let before = self.progress.send_replace(progress);
+            self.games.inc_by(progress.totals.games() - before.totals.games());
             if progress.elapsed >= self.time_limit {
                 return None;
             }

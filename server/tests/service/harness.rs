@@ -1,5 +1,4 @@
-use std::{sync::Arc, time::Duration};
-use tempfile::TempDir;
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use rps_core::Throw;
 use rps_proto::{
@@ -7,10 +6,13 @@ use rps_proto::{
     v1::{self, PlayMatchRequest, game_service_client::GameServiceClient, play_match_response::Event, start},
 };
 use rps_server::{Config, Service};
+use tempfile::TempDir;
 use tokio::{
-    net::TcpListener,
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
     sync::{mpsc, oneshot},
     task::JoinHandle,
+    time::{sleep, timeout},
 };
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{
@@ -26,6 +28,8 @@ pub(crate) type Client = GameServiceClient<BoxCloneSyncService<http::Request<Bod
 /// A server on a loopback socket, which stops when this is dropped.
 pub(crate) struct Server {
     pub(crate) channel: Channel,
+    pub(crate) address: SocketAddr,
+    service: Service,
     stop: oneshot::Sender<()>,
     serving: JoinHandle<()>,
     pub(crate) folder: Arc<TempDir>,
@@ -43,25 +47,62 @@ impl Server {
     /// Servers in one folder share their database.
     pub(crate) async fn in_folder(folder: Arc<TempDir>, configure: impl FnOnce(&mut Config)) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
+        let address = listener.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
         let mut config = build(|config: &mut Config| config.shutdown_grace = Duration::ZERO);
         configure(&mut config);
         let service = Service::with_database(config, folder.path().join("rps.db")).await.unwrap();
-        let serving = tokio::spawn(async { service.serve(listener, async { _ = stopped.await }).await.unwrap() });
-        Self { channel: endpoint.connect().await.unwrap(), stop, serving, folder }
+        let serving = service.clone().serve(listener, async { _ = stopped.await });
+        let serving = tokio::spawn(async { serving.await.unwrap() });
+        Self { channel: connect(address).await, address, service, stop, serving, folder }
     }
 
     pub(crate) fn client(&self) -> Client {
-        GameServiceClient::new(BoxCloneSyncService::new(
-            self.channel.clone().map_err(|error| Status::from_error(error.into())),
-        ))
+        client(&self.channel, &[])
+    }
+
+    /// Reads the metrics page until `sample` has this value.
+    pub(crate) async fn await_metric(&self, sample: &str, value: u32) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (address, line, mut page) =
+            (listener.local_addr().unwrap(), format!("\n{sample} {value}\n"), String::new());
+        let scraping = async {
+            while !page.contains(&line) {
+                sleep(Duration::from_millis(10)).await;
+                let mut socket = TcpStream::connect(address).await.unwrap();
+                socket.write_all(b"GET /metrics HTTP/1.1\r\nhost: localhost\r\n\r\n").await.unwrap();
+                page.clear();
+                socket.read_to_string(&mut page).await.unwrap();
+            }
+        };
+        tokio::select! {
+            scraped = timeout(PATIENCE, scraping) => assert!(scraped.is_ok(), "no {line:?} in {page}"),
+            _ = self.service.serve_metrics(listener) => {}
+        }
     }
 
     pub(crate) async fn stop(self) {
         drop(self.stop);
         self.serving.await.unwrap();
     }
+}
+
+/// Only so that a test that would hang fails instead.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+pub(crate) async fn connect(address: SocketAddr) -> Channel {
+    Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap()
+}
+
+/// A client that adds these headers to every call.
+pub(crate) fn client(channel: &Channel, headers: &[(&'static str, &str)]) -> Client {
+    let headers: http::HeaderMap =
+        headers.iter().map(|&(name, value)| (http::HeaderName::from_static(name), value.parse().unwrap())).collect();
+    let channel = channel.clone().map_err(|error| Status::from_error(error.into()));
+    GameServiceClient::new(BoxCloneSyncService::new(channel.map_request(move |mut request: http::Request<Body>| {
+        request.headers_mut().extend(headers.clone());
+        request
+    })))
 }
 
 /// With no socket, a paused clock moves on only when everything is waiting for it.

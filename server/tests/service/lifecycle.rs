@@ -1,3 +1,4 @@
+use rps_proto::v1;
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 
@@ -15,6 +16,44 @@ async fn shutting_down_turns_health_off_and_ends_open_streams_as_unavailable() {
     server.stop().await;
     assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_error(&player.error().await, Code::Unavailable, "SHUTTING_DOWN", "shutting down");
+}
+
+#[tokio::test]
+async fn during_the_grace_new_calls_are_refused_and_open_matches_finish() {
+    let server = Server::with(|config| config.shutdown_grace = 10 * PATIENCE).await;
+    let (mut client, mut health) = (server.client(), HealthClient::new(server.channel.clone()));
+    let mut player = Player::start(server.client(), against("rock", 1)).await;
+    player.expect(&["started against rock", "locked 1"]).await;
+
+    let stopped = tokio::spawn(server.stop());
+    while health.check(HealthCheckRequest::default()).await.unwrap().get_ref().status() == ServingStatus::Serving {}
+    let refusal = client.list_bots(v1::ListBotsRequest::default()).await.unwrap_err();
+    assert_error(&refusal, Code::Unavailable, "SHUTTING_DOWN", "shutting down");
+    player.throw("p");
+    assert_eq!(player.rest().await[1], "finished Win 1-0-0 Completed");
+    tokio::time::timeout(PATIENCE, stopped).await.expect("it stops once no stream is open").unwrap();
+}
+
+#[tokio::test]
+async fn metrics_count_calls_rounds_and_work() {
+    let server = Server::start().await;
+    let player = Player::start(server.client(), against("rock", 2)).await;
+    player.throw("pp");
+    player.rest().await;
+    let mut sequences = server.client().enumerate(v1::EnumerateRequest::default()).await.unwrap().into_inner();
+    while sequences.message().await.unwrap().is_some() {}
+    server.client().get_match(v1::GetMatchRequest::default()).await.unwrap_err();
+    drop(Player::start(server.client(), against("rock", 2)).await);
+    for (sample, value) in [
+        (r#"rps_calls_total{method="PlayMatch",code="OK"}"#, 1),
+        (r#"rps_calls_total{method="GetMatch",code="INVALID_ARGUMENT"}"#, 1),
+        (r#"rps_rounds_total{opponent="bot"}"#, 2),
+        ("rps_enumerated_sequences_total", 27),
+        (r#"rps_in_use{resource="streams"}"#, 0),
+        ("rps_storage_up", 1),
+    ] {
+        server.await_metric(sample, value).await;
+    }
 }
 
 /// `v1` and `v1alpha` are separate packages with the same shape.

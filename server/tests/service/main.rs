@@ -1,5 +1,7 @@
 //! The service through its generated client: over real sockets, or in-process on a paused clock.
 
+mod access;
+mod bounds;
 mod clocks;
 mod enumerate;
 mod harness;
@@ -7,4 +9,5 @@ mod lifecycle;
 mod people;
 mod play_bot;
 mod self_play;
+mod slow_callers;
 mod without_stream;

@@ -102,7 +102,7 @@ async fn a_count_past_the_time_limit_ends_with_its_totals_and_an_error() {
 
 #[tokio::test]
 async fn a_cancelled_run_gives_its_threads_up() {
-    let server = Server::with(|config| config.max_self_play_runs = 1).await;
+    let server = Server::with(|config| config.bounds.max_self_play_runs = 1).await;
     let endless = request(None, 0, Length::Words(u64::MAX), 0);
     let first = open(&server, endless).await.unwrap();
     assert_error(&open(&server, endless).await.unwrap_err(), Code::ResourceExhausted, "BUSY", "--max-self-play-runs");

@@ -1,10 +1,17 @@
 //! Reaching the service: a server's, or one inside this process. Either way it is called through
 //! the generated stub, so there is one code path.
 
-use std::{env, error::Error, fmt, str::FromStr, time::Duration};
+mod address;
+mod credentials;
+
+use std::{env, error::Error, time::Duration};
+
+pub(crate) use address::Address;
+use address::DEFAULT_PORT;
+use credentials::Credentials;
 
 use clap::Args;
-use http::{Request, Response, uri::Authority};
+use http::{Request, Response};
 use rps_core::self_play::Kernel;
 use rps_proto::v1::game_service_client::GameServiceClient;
 use rps_server::{Config, Service};
@@ -13,7 +20,6 @@ use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
 use crate::{console, failure::Failure};
 
-const DEFAULT_PORT: u16 = 50051;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Until a call's response headers; a stream may then last as long as it likes.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,41 +31,14 @@ const HOW_TO_START: &str = "start one with `rps-server` or `docker compose up`";
 
 pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 
-/// A server's host and port.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Address(String);
-
-impl FromStr for Address {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected HOST:PORT or http://HOST:PORT, such as localhost:50051";
-        let (text, default_port) = match text.trim().split_once("://") {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (rest.trim_end_matches('/'), 80),
-            Some(_) => return Err("only http:// URLs are supported"),
-            None => (text.trim(), DEFAULT_PORT),
-        };
-        let authority: Authority = text.parse().map_err(|_| EXPECTED)?;
-        let host = authority.host();
-        let port = match text.strip_prefix(host).filter(|_| !host.is_empty()).ok_or(EXPECTED)? {
-            "" => default_port,
-            rest => rest.strip_prefix(':').and_then(|port| port.parse().ok()).ok_or(EXPECTED)?,
-        };
-        Ok(Self(format!("{host}:{port}")))
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 #[derive(Args, Clone)]
 pub(crate) struct Target {
     /// Server to use, as HOST:PORT or a URL [default: the same service, inside this process]
     #[arg(long, env = "RPS_SERVER", global = true, value_name = "ADDRESS", value_parser = address_or_blank, display_order = 900)]
     server: Option<std::option::Option<Address>>,
+
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 /// A variable that is set but empty means no server, as it does in most tools.
@@ -82,10 +61,12 @@ impl Target {
 
     /// A connection of its own to `address`.
     pub(crate) async fn dial(&self, address: &Address) -> Result<Connection, Failure> {
-        Connection::remote(address).await
+        // An invitation may lead to a stranger's server, which is not shown what is meant for ours.
+        let is_ours = self.server().is_none_or(|server| server.is_same_place(address));
+        Connection::remote(address, if is_ours { &self.credentials } else { &Credentials::NONE }).await
     }
 
-    /// The same, saying on a terminal which it is.
+    /// As `connect_quietly`, saying on a terminal which it is.
     pub(crate) async fn connect(&self) -> Result<Connection, Failure> {
         let connection = self.connect_quietly().await?;
         connection.announce();
@@ -105,6 +86,7 @@ impl Target {
 pub(crate) fn in_process_config() -> Result<Config, Failure> {
     let mut config = Config::default();
     config.max_self_play_time = Duration::MAX;
+    config.self_play_at_full_priority = true;
     if let Some(name) = env::var_os("RPS_KERNEL").filter(|name| !name.is_empty()) {
         let kernel = name.to_string_lossy().parse::<Kernel>();
         config.kernel = Some(kernel.map_err(|error| Failure::BadInput(format!("RPS_KERNEL: {error}")))?);
@@ -124,11 +106,21 @@ impl Connection {
         Self { transport: Transport::new(routes), address: None }
     }
 
-    async fn remote(address: &Address) -> Result<Self, Failure> {
+    async fn remote(address: &Address, credentials: &Credentials) -> Result<Self, Failure> {
+        let tls = credentials.tls_for(address)?;
         let unreachable = |error: tonic::transport::Error| {
-            Failure::Failed(format!("cannot reach a server at {address} ({}); {HOW_TO_START}", root_cause(&error)))
+            let cause = root_cause(&error);
+            let advice = match &tls {
+                Some(_) if cause.contains("certificate") => "--tls-ca names a certificate authority to trust",
+                Some(_) if !cause.contains("os error") => {
+                    "if the server does not speak TLS, drop https:// and --tls-ca"
+                }
+                _ => HOW_TO_START,
+            };
+            Failure::Failed(format!("cannot reach a server at {address} ({cause}); {advice}"))
         };
-        let endpoint = Endpoint::from_shared(format!("http://{address}"))
+        let endpoint = Endpoint::from_shared(address.url(tls.is_some()))
+            .and_then(|endpoint| tls.iter().cloned().try_fold(endpoint, Endpoint::tls_config))
             .map_err(unreachable)?
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(ANSWER_TIMEOUT)
@@ -137,7 +129,13 @@ impl Connection {
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .initial_stream_window_size(STREAM_WINDOW_BYTES);
         let channel = endpoint.connect().await.map_err(unreachable)?;
-        let channel = channel.map_err(|error| Status::from_error(BoxError::from(error)));
+        let headers = credentials.headers()?;
+        let channel = channel.map_err(|error| Status::from_error(BoxError::from(error))).map_request(
+            move |mut request: Request<Body>| {
+                request.headers_mut().extend(headers.clone());
+                request
+            },
+        );
         Ok(Self { transport: Transport::new(channel), address: Some(address.clone()) })
     }
 
@@ -159,7 +157,7 @@ impl Connection {
         match &self.address {
             _ if status.code() == Code::InvalidArgument => Failure::bad_input(status.message()),
             Some(address) if !from_service => Failure::Failed(format!(
-                "no answer from an rps server at {address} ({}); if none is running there, {HOW_TO_START}",
+                "no answer from an rps server at {address} ({}); if it speaks TLS, use https://; if none is running there, {HOW_TO_START}",
                 status.source().map_or_else(|| format!("{:?}: {}", status.code(), status.message()), root_cause)
             )),
             _ => Failure::Failed(status.message().to_owned()),
@@ -169,34 +167,4 @@ impl Connection {
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_address_may_be_a_host_a_host_and_port_or_a_url() {
-        for (typed, address) in [
-            ("localhost:7", "localhost:7"),
-            ("localhost", "localhost:50051"),
-            (" HTTP://127.0.0.1:7/ ", "127.0.0.1:7"),
-            ("http://localhost", "localhost:80"),
-            ("[::1]:7", "[::1]:7"),
-        ] {
-            assert_eq!(typed.parse(), Ok(Address(address.into())));
-        }
-        for typed in [
-            ":7",
-            "localhost:",
-            "localhost:70000",
-            "localhost:x",
-            "a b",
-            "me@localhost:7",
-            "ftp://localhost",
-            "localhost:7/x",
-        ] {
-            assert!(typed.parse::<Address>().is_err(), "{typed}");
-        }
-    }
 }

@@ -1,0 +1,88 @@
+//! Where a server is.
+
+use std::{fmt, str::FromStr};
+
+use http::uri::Authority;
+
+pub(super) const DEFAULT_PORT: u16 = 50051;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Address {
+    host: String,
+    port: u16,
+    pub(super) tls: bool,
+}
+
+impl Address {
+    pub(super) fn url(&self, tls: bool) -> String {
+        format!("{}://{}:{}", if tls { "https" } else { "http" }, self.host, self.port)
+    }
+
+    /// As certificates spell it.
+    pub(super) fn bare_host(&self) -> &str {
+        self.host.trim_matches(['[', ']'])
+    }
+
+    pub(super) fn is_same_place(&self, other: &Self) -> bool {
+        self.host.eq_ignore_ascii_case(&other.host) && self.port == other.port
+    }
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected HOST:PORT or a URL, such as localhost:50051 or https://example.com";
+        let (text, tls, default_port) = match text.trim().split_once("://") {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (rest.trim_end_matches('/'), false, 80),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (rest.trim_end_matches('/'), true, 443),
+            Some(_) => return Err("a URL starts with http:// or https://"),
+            None => (text.trim(), false, DEFAULT_PORT),
+        };
+        let authority: Authority = text.parse().map_err(|_| EXPECTED)?;
+        let host = authority.host();
+        let port = match text.strip_prefix(host).filter(|_| !host.is_empty()).ok_or(EXPECTED)? {
+            "" => default_port,
+            rest => rest.strip_prefix(':').and_then(|port| port.parse().ok()).ok_or(EXPECTED)?,
+        };
+        Ok(Self { host: host.to_owned(), port, tls })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scheme = if self.tls { "https://" } else { "" };
+        write!(f, "{scheme}{}:{}", self.host, self.port)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_be_a_host_a_host_and_port_or_a_url() {
+        for (typed, address) in [
+            ("localhost:7", "localhost:7"),
+            ("localhost", "localhost:50051"),
+            (" HTTP://127.0.0.1:7/ ", "127.0.0.1:7"),
+            ("http://localhost", "localhost:80"),
+            ("https://localhost", "https://localhost:443"),
+            ("[::1]:7", "[::1]:7"),
+        ] {
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), address);
+        }
+        for typed in [
+            ":7",
+            "localhost:",
+            "localhost:70000",
+            "localhost:x",
+            "a b",
+            "me@localhost:7",
+            "ftp://localhost",
+            "localhost:7/x",
+        ] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+}
