@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::{
-    commands::{bots, enumerate, health, play, self_play},
+    commands::{bots, enumerate, health, load, play, self_play},
     connection::Target,
     failure::Failure,
     interrupt::Interrupt,
@@ -43,6 +43,8 @@ enum Command {
     Enumerate(enumerate::Arguments),
     /// Have the computer play itself as fast as it can
     SelfPlay(self_play::Arguments),
+    /// Put a server under load, and check every answer
+    Load(load::Arguments),
     /// Ask a server whether it is serving
     Health(health::Arguments),
 }
@@ -60,6 +62,7 @@ impl Cli {
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
+            Command::Load(arguments) => load::run(arguments, target, &interrupt).await,
             Command::Health(arguments) => interrupt.abandons(health::run(arguments, target)).await,
         }
     }

@@ -1,0 +1,157 @@
+//! When a stream may begin its next match, and when each round is due.
+
+use std::{
+    future::pending,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
+
+use tokio::time::{Instant, sleep_until};
+
+use super::{plan::Plan, schedule::Schedule};
+
+/// Timers fire up to a tick late. Setting them a tick early keeps that out of the latencies.
+const TIMER_TICK: Duration = Duration::from_millis(1);
+/// A round that leaves later than this has left late.
+pub(super) const TOLERANCE: Duration = Duration::from_millis(10);
+const BACKLOG_SAMPLES: u64 = 10_000;
+
+pub(super) struct Pace {
+    schedule: Schedule,
+    rate: Option<f64>,
+    pub(super) start: Instant,
+    pub(super) end: Instant,
+    pub(super) drained: Instant,
+    /// With a rate, rounds are numbered over all streams, and whichever is free takes the next.
+    rounds_claimed: AtomicU64,
+    /// Rounds that were already late when a stream became free for them.
+    rounds_kept_waiting: AtomicU64,
+    matches_left: AtomicU64,
+}
+
+impl Pace {
+    pub(super) fn starting_now(plan: &Plan) -> Self {
+        let start = Instant::now();
+        Self {
+            schedule: Schedule::new(&plan.stages),
+            rate: plan.rate.map(f64::from),
+            start,
+            end: start + plan.duration(),
+            drained: start + plan.duration() + plan.drain,
+            rounds_claimed: AtomicU64::new(0),
+            rounds_kept_waiting: AtomicU64::new(0),
+            matches_left: AtomicU64::new(plan.matches.map_or(u64::MAX, u64::from)),
+        }
+    }
+
+    /// Waits until the load is above `share`, and `earliest` has come. False if the run ends first.
+    pub(super) async fn admits(&self, share: f64, earliest: Instant) -> bool {
+        let now = Instant::now();
+        let Some(time) = self.schedule.next_above(share, earliest.max(now) - self.start) else { return false };
+        if self.start + time > now + TIMER_TICK {
+            sleep_until(self.start + time).await;
+        }
+        Instant::now() < self.end
+    }
+
+    pub(super) fn claim_match(&self) -> bool {
+        self.matches_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
+
+    /// Waits for a round's turn, and returns the moment that its latency counts from.
+    /// None during the drain, when rounds are neither paced nor timed.
+    pub(super) async fn next_round(&self, think_time: Duration) -> Option<Instant> {
+        let now = Instant::now();
+        let due = match self.rate {
+            _ if now >= self.end => None,
+            Some(rate) => self.due(self.rounds_claimed.fetch_add(1, Relaxed), rate),
+            None if think_time.is_zero() => return Some(now),
+            None => Some(now + think_time).filter(|&due| due < self.end),
+        };
+        let Some(due) = due else {
+            self.wait_for_drain(now).await;
+            return None;
+        };
+        if due > now + TIMER_TICK {
+            sleep_until(due - TIMER_TICK).await;
+        } else if now > due + TOLERANCE {
+            self.rounds_kept_waiting.fetch_add(1, Relaxed);
+        }
+        Some(if self.rate.is_some() { due.min(Instant::now()) } else { Instant::now() })
+    }
+
+    async fn wait_for_drain(&self, now: Instant) {
+        if now.max(self.end) >= self.drained {
+            pending().await
+        } else if now < self.end {
+            sleep_until(self.end).await;
+        }
+    }
+
+    fn due(&self, round: u64, rate: f64) -> Option<Instant> {
+        Some(self.start + self.schedule.time_of(round as f64 / rate)?)
+    }
+
+    pub(super) fn rounds_kept_waiting(&self) -> u64 {
+        self.rounds_kept_waiting.load(Relaxed)
+    }
+
+    /// The rounds that were due by `stop` and never sent: how long they had waited, and how many
+    /// had waited about that long.
+    pub(super) fn backlog(&self, stop: Instant) -> Vec<(Duration, u64)> {
+        let Some(rate) = self.rate else { return Vec::new() };
+        let first = self.rounds_claimed.load(Relaxed);
+        let due_by_then = (self.schedule.work_by(stop - self.start) * rate).round() as u64;
+        let group = due_by_then.saturating_sub(first).div_ceil(BACKLOG_SAMPLES).max(1);
+        let waited = |round| Some((stop - self.due(round, rate)?, group.min(due_by_then - round)));
+        (first..due_by_then).step_by(group as usize).filter_map(waited).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::{advance, timeout};
+
+    use super::{super::plan::tests::plan, *};
+
+    const MILLISECOND: Duration = Duration::from_millis(1);
+
+    #[tokio::test(start_paused = true)]
+    async fn after_a_stall_rounds_count_from_when_they_were_due() {
+        let pace = Pace::starting_now(&plan("--rate 10 --duration 2s"));
+        assert_eq!(pace.next_round(Duration::ZERO).await, Some(pace.start));
+        advance(1000 * MILLISECOND).await;
+        for round in 1..=3 {
+            let waited = pace.next_round(Duration::ZERO).await.unwrap().elapsed();
+            assert!(waited.abs_diff((1000 - 100 * round) * MILLISECOND) < MILLISECOND, "{waited:?}");
+        }
+        assert_eq!(pace.rounds_kept_waiting(), 3);
+        let backlog = pace.backlog(Instant::now());
+        assert_eq!(backlog.iter().map(|(_, count)| count).sum::<u64>(), 6);
+        assert!(backlog[0].0.abs_diff(600 * MILLISECOND) < MILLISECOND);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn think_time_is_not_latency() {
+        let pace = Pace::starting_now(&plan(""));
+        assert_eq!(pace.next_round(500 * MILLISECOND).await, Some(Instant::now()));
+        assert!(pace.start.elapsed().abs_diff(500 * MILLISECOND) <= MILLISECOND);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn only_a_drain_lets_rounds_go_on_after_the_end_and_no_match_begins_in_it() {
+        for (flags, goes_on) in [("--duration 1s", false), ("--duration 1s --drain 5s", true)] {
+            let pace = Pace::starting_now(&plan(flags));
+            let round = timeout(2000 * MILLISECOND, pace.next_round(Duration::from_secs(60))).await;
+            assert_eq!(round.ok(), goes_on.then_some(None));
+            assert!(!pace.admits(0.0, pace.start).await);
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_ramp_lets_streams_in_one_after_another() {
+        let pace = Pace::starting_now(&plan("--duration 10s --ramp 4s"));
+        assert!(pace.admits(0.75, pace.start).await);
+        assert_eq!(pace.start.elapsed().as_secs(), 3);
+    }
+}
