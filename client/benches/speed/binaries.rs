@@ -1,15 +1,16 @@
 //! Running the binaries, and reading what they cost from Linux's `/proc`.
 
 use std::{
-    fs,
+    env, fs,
     io::{BufRead, BufReader},
-    path::Path,
     process::{Child, Command, Stdio},
     time::Instant,
 };
 
+use crate::{bare, options::binary};
+
 pub(crate) fn rps(line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rps"));
+    let mut command = Command::new(binary("rps"));
     command.args(line.split_whitespace()).env_remove("RPS_SERVER").stdout(Stdio::piped());
     command
 }
@@ -27,6 +28,22 @@ pub(crate) struct Process(Child);
 impl Process {
     pub(crate) fn start(command: &mut Command) -> Self {
         Self(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    pub(crate) fn start_unheard(command: &mut Command) -> Self {
+        Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    pub(crate) fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+
+    /// User and system time, over all its threads.
+    pub(crate) fn cpu_seconds(&self) -> f64 {
+        const TICKS_PER_SECOND: f64 = 100.0;
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).expect("this measurement needs Linux");
+        let after_name = stat.rsplit_once(')').unwrap().1.split_whitespace();
+        after_name.skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / TICKS_PER_SECOND
     }
 
     pub(crate) fn first_line(&mut self) -> String {
@@ -56,16 +73,30 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start() -> Self {
-        let path = Path::new(env!("CARGO_BIN_EXE_rps")).with_file_name("rps-server");
-        assert!(path.exists(), "rps-server is not built: run `cargo build --release` first");
+        Self::launch(Command::new(binary("rps-server")).args(["--listen", "127.0.0.1:0"]))
+    }
+
+    pub(crate) fn bare() -> Self {
+        Self::launch(Command::new(env::current_exe().unwrap()).arg(bare::ARGUMENT))
+    }
+
+    fn launch(command: &mut Command) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut process =
-            Process::start(Command::new(path).args(["--listen", "127.0.0.1:0"]).env("RPS_DATA_DIR", folder.path()));
+        // A developer's own RPS_DATABASE must not be filled with these matches.
+        let mut process = Process::start(command.env_remove("RPS_DATABASE").env("RPS_DATA_DIR", folder.path()));
         let address = process.first_line().trim_start_matches("listening on ").to_owned();
         Self { process, address, _folder: folder }
     }
 
     pub(crate) fn rps(&self, line: &str) -> Command {
         rps(&format!("{line} --server {}", self.address))
+    }
+
+    /// The report of an `rps load` that met no error and no wrong answer.
+    pub(crate) fn load(&self, flags: &str) -> serde_json::Value {
+        let ran = self.rps(&format!("load --json --max-error-rate 0 {flags}")).output().unwrap();
+        let [report, remarks] = [&ran.stdout, &ran.stderr].map(|text| String::from_utf8_lossy(text));
+        assert!(ran.status.success(), "rps load {flags} failed: {remarks}{report}");
+        serde_json::from_str(&report).unwrap()
     }
 }

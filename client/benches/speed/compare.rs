@@ -1,6 +1,10 @@
 //! Measuring two things in turn, so that a machine's changing speed hits both alike.
 
-const PAIRS: usize = 9;
+use crate::options::sized;
+
+fn repeats() -> usize {
+    sized(9, 1)
+}
 
 /// Sorted measurements.
 pub(crate) struct Sample(Vec<f64>);
@@ -23,7 +27,7 @@ impl Sample {
 
 /// Prints the median of each, and the median and range of their ratio pair by pair.
 pub(crate) fn ratio(label: &str, unit: &str, mut subject: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) {
-    let pairs: Vec<[f64; 2]> = (0..PAIRS).map(|_| [subject(), baseline()]).collect();
+    let pairs: Vec<[f64; 2]> = (0..repeats()).map(|_| [subject(), baseline()]).collect();
     let [subject, baseline] = [0, 1].map(|side| Sample::new(pairs.iter().map(|pair| pair[side])).median());
     let ratios = Sample::new(pairs.iter().map(|[subject, baseline]| subject / baseline));
     println!("  {label}: {subject:.2} beside {baseline:.2} {unit} = {}", ratios.with_range("x"));
@@ -31,5 +35,5 @@ pub(crate) fn ratio(label: &str, unit: &str, mut subject: impl FnMut() -> f64, m
 
 /// Prints the median and range of something that has a limit rather than a baseline.
 pub(crate) fn alone(label: &str, unit: &str, mut measure: impl FnMut() -> f64) {
-    println!("  {label}: {}", Sample::new((0..PAIRS).map(|_| measure())).with_range(&format!(" {unit}")));
+    println!("  {label}: {}", Sample::new((0..repeats()).map(|_| measure())).with_range(&format!(" {unit}")));
 }

@@ -2,25 +2,45 @@
 //!
 //! `cargo build --release && cargo bench -p rps-client --bench speed [-- JOB...]`
 
+mod bare;
 mod binaries;
 mod compare;
+mod contention;
+mod driver;
 mod enumerate;
+mod options;
+mod play;
 mod self_play;
+mod soak;
 
 use std::env;
 
+const JOBS: [(&str, fn()); 7] = [
+    ("self-play", self_play::run),
+    ("enumerate", enumerate::run),
+    ("round-cpu", play::cpu_per_round),
+    ("match-memory", play::memory_per_match),
+    ("scaling", play::scaling),
+    ("contention", contention::run),
+    ("soak", soak::run),
+];
+/// It takes ten minutes.
+const ONLY_BY_NAME: &str = "soak";
+
 fn main() {
-    let jobs: [(&str, fn()); 2] = [("self-play", self_play::run), ("enumerate", enumerate::run)];
+    if env::args().any(|argument| argument == bare::ARGUMENT) {
+        return bare::serve();
+    }
     let asked: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for name in &asked {
         assert!(
-            jobs.iter().any(|(job, _)| job == name),
+            JOBS.iter().any(|(job, _)| job == name),
             "there is no job {name}; the jobs are {:?}",
-            jobs.map(|(job, _)| job)
+            JOBS.map(|(job, _)| job)
         );
     }
-    for (name, run) in jobs {
-        if asked.is_empty() || asked.iter().any(|asked| asked == name) {
+    for (name, run) in JOBS {
+        if (asked.is_empty() && name != ONLY_BY_NAME) || asked.iter().any(|asked| asked == name) {
             println!("\n{name}");
             run();
         }

@@ -9,6 +9,7 @@ use rps_core::self_play::Kernel;
 use crate::{
     binaries::{Process, Server, rps, seconds},
     compare,
+    options::sized,
 };
 
 const UNIT: &str = "billion games/s";
@@ -53,7 +54,7 @@ fn rate(run: &mut Process) -> f64 {
 fn plain_loop() -> f64 {
     let started = Instant::now();
     let (mut x, mut seen) = (black_box(42u64), [0u64; 16]);
-    for _ in 0..100_000_000 {
+    for _ in 0..sized(100_000_000, 1_000_000) {
         x ^= x << 13;
         x ^= x >> 7;
         x ^= x << 17;

@@ -2,6 +2,7 @@
 
 mod enumerate;
 mod harness;
+mod liar;
 mod load;
 mod people;
 mod play;

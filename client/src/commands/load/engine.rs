@@ -89,12 +89,11 @@ pub(super) async fn run(plan: &Plan, crews: Vec<Crew>, interrupt: &Interrupt) ->
     if !interrupted {
         ending?;
     }
-    let ran_out_of_matches = plan.matches.is_some() && !pace.claim_match();
     Ok(Measured {
         tallies: crews.iter().map(|crew| crew.tally().clone()).collect(),
         elapsed: stop - pace.start,
         interrupted,
-        backlog: if ran_out_of_matches { Vec::new() } else { pace.backlog(stop) },
+        backlog: pace.backlog(stop),
         rounds_kept_waiting: pace.rounds_kept_waiting(),
         generator_busy: busy.div_duration_f64(now - pace.start),
         generator_stalled: Duration::from_micros(stalled_micros.load(Relaxed)),

@@ -7,6 +7,7 @@ use std::{
 };
 
 use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::{plan::Plan, schedule::Schedule};
 
@@ -27,6 +28,7 @@ pub(super) struct Pace {
     /// Rounds that were already late when a stream became free for them.
     rounds_kept_waiting: AtomicU64,
     matches_left: AtomicU64,
+    last_match_begun: CancellationToken,
 }
 
 impl Pace {
@@ -41,6 +43,7 @@ impl Pace {
             rounds_claimed: AtomicU64::new(0),
             rounds_kept_waiting: AtomicU64::new(0),
             matches_left: AtomicU64::new(plan.matches.map_or(u64::MAX, u64::from)),
+            last_match_begun: CancellationToken::new(),
         }
     }
 
@@ -54,8 +57,16 @@ impl Pace {
         Instant::now() < self.end
     }
 
-    pub(super) fn claim_match(&self) -> bool {
-        self.matches_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    /// The same for a match, of which the run may have only so many.
+    pub(super) async fn admits_match(&self, share: f64, earliest: Instant) -> bool {
+        if self.last_match_begun.run_until_cancelled(self.admits(share, earliest)).await != Some(true) {
+            return false;
+        }
+        let left = self.matches_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+        if left == Ok(1) {
+            self.last_match_begun.cancel();
+        }
+        left.is_ok()
     }
 
     /// Waits for a round's turn, and returns the moment that its latency counts from.
@@ -99,7 +110,8 @@ impl Pace {
     /// The rounds that were due by `stop` and never sent: how long they had waited, and how many
     /// had waited about that long.
     pub(super) fn backlog(&self, stop: Instant) -> Vec<(Duration, u64)> {
-        let Some(rate) = self.rate else { return Vec::new() };
+        // With no more matches to play, the rate no longer says how many rounds there should be.
+        let Some(rate) = self.rate.filter(|_| !self.last_match_begun.is_cancelled()) else { return Vec::new() };
         let first = self.rounds_claimed.load(Relaxed);
         let due_by_then = (self.schedule.work_by(stop - self.start) * rate).round() as u64;
         let group = due_by_then.saturating_sub(first).div_ceil(BACKLOG_SAMPLES).max(1);
@@ -153,5 +165,12 @@ mod tests {
         let pace = Pace::starting_now(&plan("--duration 10s --ramp 4s"));
         assert!(pace.admits(0.75, pace.start).await);
         assert_eq!(pace.start.elapsed().as_secs(), 3);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_stream_stops_waiting_for_its_turn_once_the_last_match_has_begun() {
+        let pace = Pace::starting_now(&plan("--ramp 10s --matches 1"));
+        let admitted = tokio::join!(pace.admits_match(0.9, pace.start), pace.admits_match(0.1, pace.start));
+        assert_eq!((admitted, pace.start.elapsed().as_secs()), ((false, true), 1));
     }
 }

@@ -50,7 +50,8 @@ impl Crew {
         let plays_matches = self.workload.task.terms().is_some();
         let mut player = Player { crew: &self, pace: &pace, index: index as usize, dice };
         let (mut backoff, mut earliest) = (Backoff::default(), pace.start);
-        while pace.admits(share, earliest).await && (!plays_matches || pace.claim_match()) {
+        while if plays_matches { pace.admits_match(share, earliest).await } else { pace.admits(share, earliest).await }
+        {
             self.tally().calls_started += 1;
             let Err(setback) = player.call().await else {
                 self.tally().calls_finished += 1;
