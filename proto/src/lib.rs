@@ -18,6 +18,9 @@ pub mod v1 {
 /// The API and its imports as an encoded `FileDescriptorSet`, for server reflection.
 pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
+/// The metadata key that a signed-in player's token travels in.
+pub const PLAYER_TOKEN_KEY: &str = "rps-player-token";
+
 /// A default message with some fields set: `build(|play: &mut Play| play.round = 2)`.
 pub fn build<M: Default>(set_fields: impl FnOnce(&mut M)) -> M {
     let mut message = M::default();

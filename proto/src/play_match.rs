@@ -93,6 +93,17 @@ impl v1::Started {
     }
 }
 
+impl v1::MatchSummary {
+    /// Sets `rounds` or `first_to`.
+    pub fn set_length(&mut self, length: Length) {
+        self.length = match length {
+            Length::Rounds(rounds) => Some(v1::match_summary::Length::Rounds(rounds)),
+            Length::FirstTo(wins) => Some(v1::match_summary::Length::FirstTo(wins)),
+            _ => None,
+        };
+    }
+}
+
 impl From<v1::started::Length> for Length {
     fn from(length: v1::started::Length) -> Self {
         match length {

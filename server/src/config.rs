@@ -56,13 +56,17 @@ pub struct Config {
     #[arg(long, env = "RPS_ROOM_TIMEOUT", value_name = "D", default_value = "30m", value_parser = positive_duration)]
     pub room_timeout: Duration,
 
-    /// Time until a finished match is deleted
+    /// Time until a finished match's log is deleted; accounts keep their records
     #[arg(long, env = "RPS_KEEP_FINISHED", value_name = "D", default_value = "7d", value_parser = positive_duration)]
     pub keep_finished: Duration,
 
     /// Most wrong codes from one caller in a minute
     #[arg(long, env = "RPS_MAX_WRONG_CODES", value_name = "N", default_value = "20", value_parser = count::<1_000_000>)]
     pub max_wrong_codes: u32,
+
+    /// Most sign-ups from one caller in a minute
+    #[arg(long, env = "RPS_MAX_SIGNUPS", value_name = "N", default_value = "100", value_parser = count::<1_000_000>)]
+    pub max_signups: u32,
 
     /// Longest self-play run
     #[arg(long, env = "RPS_MAX_SELF_PLAY_TIME", value_name = "D", default_value = "10m", value_parser = positive_duration)]

@@ -106,10 +106,49 @@ pub(crate) fn unknown_token() -> Status {
     status(Code::NotFound, "UNKNOWN_TOKEN", "token: no seat has this token; its match may have been deleted")
 }
 
-pub(crate) fn too_many_guesses(wait: Duration) -> Status {
+fn too_often(reason: &str, cause: &str, wait: Duration) -> Status {
     let seconds = wait.as_secs() + 1;
-    let message = format!("too many wrong codes (the server's --max-wrong-codes); try again in {seconds}s");
-    retry_after(Code::ResourceExhausted, "TOO_MANY_WRONG_CODES", message, Duration::from_secs(seconds))
+    retry_after(
+        Code::ResourceExhausted,
+        reason,
+        format!("{cause}; try again in {seconds}s"),
+        Duration::from_secs(seconds),
+    )
+}
+
+pub(crate) fn too_many_guesses(wait: Duration) -> Status {
+    too_often("TOO_MANY_WRONG_CODES", "too many wrong codes (the server's --max-wrong-codes)", wait)
+}
+
+pub(crate) fn too_many_signups(wait: Duration) -> Status {
+    too_often("TOO_MANY_SIGNUPS", "too many sign-ups (the server's --max-signups)", wait)
+}
+
+pub(crate) fn sign_in_required() -> Status {
+    status(Code::Unauthenticated, "SIGN_IN_REQUIRED", "this needs an account: send its token as `rps-player-token`")
+}
+
+pub(crate) fn unknown_player_token() -> Status {
+    let message = "rps-player-token: no account here has this token; it may have been replaced, or its account deleted";
+    status(Code::Unauthenticated, "UNKNOWN_PLAYER_TOKEN", message)
+}
+
+pub(crate) fn player_token_taken(field: &str) -> Status {
+    status(Code::AlreadyExists, "PLAYER_TOKEN_TAKEN", format!("{field}: another account has it; make a random one"))
+}
+
+pub(crate) fn name_taken(field: &str, name: &str) -> Status {
+    let message = format!("{field}: {} is an account's name, or looks like one; choose another", quoted(name));
+    status(Code::AlreadyExists, "NAME_TAKEN", message)
+}
+
+pub(crate) fn unknown_player(name: &str) -> Status {
+    status(Code::NotFound, "UNKNOWN_PLAYER", format!("name: no account is called {}", quoted(name)))
+}
+
+pub(crate) fn unknown_match(id: &str) -> Status {
+    let hint = "a shortened id works only for your own matches";
+    status(Code::NotFound, "UNKNOWN_MATCH", format!("match_id: no finished match is kept under {}; {hint}", quoted(id)))
 }
 
 pub(crate) fn too_many_resumes() -> Status {
@@ -156,7 +195,11 @@ pub(crate) fn rejected(rejected: v1::Rejected) -> Status {
 }
 
 pub(crate) fn no_database() -> Status {
-    status(Code::FailedPrecondition, "NO_DATABASE", "this service has no database, so it has no matches between people")
+    status(
+        Code::FailedPrecondition,
+        "NO_DATABASE",
+        "this service has no database, so it has no accounts or matches between people",
+    )
 }
 
 pub(crate) fn guests_only() -> Status {

@@ -19,8 +19,10 @@ use crate::{
     metrics::Metrics,
     people::{self, Hub, unary},
     play::{self, heartbeat, inbox::Order},
+    records::{accounts, reads},
     self_play,
     store::{Store, Stored},
+    token::Token,
 };
 
 pub(crate) type Responses<T> = BoxStream<'static, Result<T, Status>>;
@@ -55,6 +57,10 @@ impl State {
         Ok(Self { hub: Some(Hub::start(store, &self).await?), ..self })
     }
 
+    pub(crate) fn has_storage(&self) -> bool {
+        self.hub.as_ref().is_some_and(|hub| !hub.is_down())
+    }
+
     pub(crate) fn hub(&self) -> Result<&Arc<Hub>, Status> {
         self.hub.as_ref().ok_or_else(errors::no_database)
     }
@@ -77,6 +83,11 @@ impl Handlers {
     pub(crate) fn refuse_guests(&self) -> Result<(), Status> {
         if self.audience == Audience::Guests { Err(errors::guests_only()) } else { Ok(()) }
     }
+
+    fn records(&self) -> Result<&Hub, Status> {
+        self.refuse_guests()?;
+        Ok(self.state.hub()?)
+    }
 }
 
 #[tonic::async_trait]
@@ -90,8 +101,8 @@ impl GameService for Handlers {
         &self,
         request: Request<Streaming<v1::PlayMatchRequest>>,
     ) -> Result<Response<Self::PlayMatchStream>, Status> {
-        let caller = Caller::of(&request);
-        Ok(Response::new(play::responses(request.into_inner(), self.clone(), caller).boxed()))
+        let (caller, player_token) = (Caller::of(&request), Token::of_player(&request));
+        Ok(Response::new(play::responses(request.into_inner(), self.clone(), caller, player_token).boxed()))
     }
 
     async fn enumerate(
@@ -160,5 +171,48 @@ impl GameService for Handlers {
         let caller = Caller::of(&request);
         let state = unary::get_match(self.state.hub()?, request.into_inner(), caller).await?;
         Ok(Response::new(build(|response: &mut v1::GetMatchResponse| response.state = Some(state))))
+    }
+
+    async fn sign_up(&self, request: Request<v1::SignUpRequest>) -> Result<Response<v1::SignUpResponse>, Status> {
+        accounts::sign_up(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn replace_token(
+        &self,
+        request: Request<v1::ReplaceTokenRequest>,
+    ) -> Result<Response<v1::ReplaceTokenResponse>, Status> {
+        accounts::replace_token(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn delete_account(
+        &self,
+        request: Request<v1::DeleteAccountRequest>,
+    ) -> Result<Response<v1::DeleteAccountResponse>, Status> {
+        accounts::delete(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn get_stats(&self, request: Request<v1::GetStatsRequest>) -> Result<Response<v1::GetStatsResponse>, Status> {
+        reads::stats(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn list_history(
+        &self,
+        request: Request<v1::ListHistoryRequest>,
+    ) -> Result<Response<v1::ListHistoryResponse>, Status> {
+        reads::history(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn get_replay(
+        &self,
+        request: Request<v1::GetReplayRequest>,
+    ) -> Result<Response<v1::GetReplayResponse>, Status> {
+        reads::replay(self.records()?, request).await.map(Response::new)
+    }
+
+    async fn get_leaderboard(
+        &self,
+        request: Request<v1::GetLeaderboardRequest>,
+    ) -> Result<Response<v1::GetLeaderboardResponse>, Status> {
+        reads::leaderboard(self.records()?, request.into_inner()).await.map(Response::new)
     }
 }

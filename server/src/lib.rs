@@ -9,6 +9,7 @@
 //! # }
 //! ```
 
+mod allowance;
 mod config;
 mod enumerate;
 mod errors;
@@ -20,10 +21,12 @@ mod metrics;
 mod net;
 mod people;
 mod play;
+mod records;
 mod self_play;
 mod service;
 mod signals;
 mod store;
+mod token;
 
 pub use config::{Bounds, Config, data_directory};
 pub use gate::{InvalidSharedKey, SharedKey};

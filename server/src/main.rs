@@ -27,8 +27,8 @@ struct Arguments {
     #[arg(long, env = "RPS_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:50051", value_parser = host_and_port)]
     listen: String,
 
-    /// SQLite file for matches between people [default: rps.db in your data directory]
-    #[arg(long, env = "RPS_DATABASE", value_name = "PATH")]
+    /// SQLite file or postgres:// URL for matches and accounts [default: rps.db in your data directory]
+    #[arg(long, env = "RPS_DATABASE", value_name = "PATH|URL", hide_env_values = true)]
     database: Option<PathBuf>,
 
     /// Speak TLS, with this PEM certificate chain
@@ -39,7 +39,7 @@ struct Arguments {
     #[arg(long, env = "RPS_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
 
-    /// Address for Prometheus to read /metrics from [default: none]
+    /// Address for /metrics, /health and /health/storage over HTTP [default: none]
     #[arg(long, env = "RPS_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
 
@@ -130,7 +130,7 @@ async fn run(mut arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let database = arguments.database.or_else(|| Some(rps_server::data_directory()?.join("rps.db")));
     let database = database.ok_or("this user has no data directory; choose a file with --database")?;
     let service = Service::with_database(arguments.config, &database).await?;
-    tracing::info!(database = %database.display(), tls = tls.is_some(), "ready");
+    tracing::info!(tls = tls.is_some(), "ready");
     // Nobody reading standard output is no reason not to serve.
     _ = writeln!(io::stdout(), "listening on {}", listener.local_addr()?);
     if let Some(metrics) = metrics {

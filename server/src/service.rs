@@ -1,24 +1,28 @@
 //! The service on a socket, with health and reflection beside it, or in the caller's own process.
 
-use std::{convert::Infallible, error::Error, path::Path, sync::Arc, time::Duration};
+use std::{convert::Infallible, error::Error, ffi::OsStr, sync::Arc, time::Duration};
 
 use rps_proto::v1::game_service_server::{GameServiceServer, SERVICE_NAME};
 use tokio::{
     net::TcpListener,
+    sync::watch,
     time::{sleep, timeout},
 };
 use tokio_util::task::TaskTracker;
 use tonic::service::Routes;
-use tonic_health::ServingStatus;
+use tonic_health::{ServingStatus, server::HealthReporter};
 
 use crate::{
     Config, OpenError, Tls,
     gate::{Gate, Kind},
     handlers::{Audience, Handlers, State},
     net,
-    store::Sqlite,
+    people::Outage,
+    store,
 };
 
+/// The health name of what needs the database. Everything else goes on without it.
+const STORAGE: &str = "storage";
 /// For the last statuses to reach their callers. A caller that does not read is not waited for.
 const FLUSH_TIME: Duration = Duration::from_millis(500);
 const DRAIN_POLL: Duration = Duration::from_millis(10);
@@ -37,16 +41,18 @@ pub struct Service {
 }
 
 impl Service {
-    /// A service with no database. It does everything but matches between people.
+    /// A service with no database. It does everything but accounts and matches between people.
     pub fn new(config: Config) -> Self {
         Self::of(State::new(config))
     }
 
-    /// A service that keeps matches between people in an SQLite file, which is made if it is missing.
-    pub async fn with_database(config: Config, path: impl AsRef<Path>) -> Result<Self, OpenError> {
-        let path = path.as_ref();
-        let store = Box::new(Sqlite::open(path).await?);
-        State::new(config).with_store(store).await.map(Self::of).map_err(|error| OpenError::new(path, error))
+    /// A service that keeps its matches and accounts at `location`: a `postgres://` URL, or the path
+    /// of an SQLite file, which is made if it is missing.
+    pub async fn with_database(config: Config, location: impl AsRef<OsStr>) -> Result<Self, OpenError> {
+        let (store, name) = store::open(location.as_ref()).await?;
+        let state = State::new(config).with_store(store).await.map_err(|error| OpenError::new(&name, error))?;
+        tracing::info!(database = name, "opened the database");
+        Ok(Self::of(state))
     }
 
     fn of(state: State) -> Self {
@@ -70,9 +76,10 @@ impl Service {
         Routes::new(Gate::new(game, Kind::Game, &self.state))
     }
 
-    /// Answers `GET /metrics` for Prometheus, for as long as it is polled.
+    /// Answers `GET /metrics` for Prometheus, and `/health` and `/health/storage` for proxies, for as
+    /// long as it is polled.
     pub fn serve_metrics(&self, listener: TcpListener) -> impl Future<Output = Infallible> + use<> {
-        net::metrics_page::serve(listener, self.state.metrics.clone())
+        net::metrics_page::serve(listener, self.state.clone())
     }
 
     /// Serves until `shutdown` completes. Then new calls are refused, and open streams get
@@ -84,11 +91,16 @@ impl Service {
         let health_service = health_service.max_decoding_message_size(state.config.max_request_bytes as usize);
         let routes =
             self.with_reflection().map_err(ServeError)?.add_service(Gate::new(health_service, Kind::Health, state));
+        let outages = state.hub().ok().map(|hub| hub.outages());
+        health.set_service_status(STORAGE, serving_if(state.has_storage())).await;
         let draining = async {
-            shutdown.await;
+            tokio::select! {
+                () = shutdown => {}
+                never = report_storage(&health, outages) => match never {},
+            }
             tracing::info!("shutting down");
             state.draining.cancel();
-            for name in ["", SERVICE_NAME] {
+            for name in ["", SERVICE_NAME, STORAGE] {
                 health.set_service_status(name, ServingStatus::NotServing).await;
             }
             // At least one pause, in which watchers of the health are told.
@@ -126,4 +138,18 @@ impl Service {
             sleep(DRAIN_POLL).await;
         }
     }
+}
+
+fn serving_if(is_serving: bool) -> ServingStatus {
+    if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing }
+}
+
+async fn report_storage(health: &HealthReporter, outages: Option<watch::Receiver<Outage>>) -> Infallible {
+    if let Some(mut outages) = outages {
+        while outages.changed().await.is_ok() {
+            let status = serving_if(outages.borrow().is_none());
+            health.set_service_status(STORAGE, status).await;
+        }
+    }
+    std::future::pending().await
 }

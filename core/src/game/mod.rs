@@ -51,6 +51,11 @@ impl Match {
         self.open_round() + u32::from(self.hidden[seat.index()].is_some())
     }
 
+    /// The throws of the finished rounds, seat one's first.
+    pub fn history(&self) -> &[[Throw; 2]] {
+        &self.history
+    }
+
     /// When the open round's time runs out.
     pub fn deadline(&self) -> Option<Timestamp> {
         self.deadline

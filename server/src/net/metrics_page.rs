@@ -1,4 +1,4 @@
-//! `GET /metrics`, on a port of its own.
+//! `GET /metrics`, and health for proxies that cannot ask by gRPC, on a port of their own.
 
 use std::{convert::Infallible, future::ready, sync::Arc, time::Duration};
 
@@ -7,34 +7,40 @@ use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpListener, task::JoinSet, time::timeout};
 
-use crate::metrics::Metrics;
+use crate::handlers::State;
 
 const MOST_SCRAPES: usize = 16;
 const SCRAPE_TIME: Duration = Duration::from_secs(5);
+const PLAIN: &str = "text/plain";
 const FORMAT: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(crate) async fn serve(listener: TcpListener, metrics: Arc<Metrics>) -> Infallible {
+pub(crate) async fn serve(listener: TcpListener, state: Arc<State>) -> Infallible {
     let mut scrapes = JoinSet::new();
     loop {
         if scrapes.len() == MOST_SCRAPES {
             scrapes.join_next().await;
         }
         let (socket, _) = super::accept(&listener).await;
-        let metrics = metrics.clone();
-        let service = service_fn(move |request| ready(Ok::<_, Infallible>(answer(&request, &metrics))));
+        let state = state.clone();
+        let service = service_fn(move |request| ready(Ok::<_, Infallible>(answer(&request, &state))));
         let connection = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
         scrapes.spawn(timeout(SCRAPE_TIME, connection));
     }
 }
 
-fn answer(request: &Request<Incoming>, metrics: &Metrics) -> Response<String> {
-    let mut response = Response::new(String::new());
-    if request.uri().path() == "/metrics" {
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(FORMAT));
-        *response.body_mut() = metrics.text();
-    } else {
-        *response.status_mut() = StatusCode::NOT_FOUND;
-        *response.body_mut() = "The metrics are at /metrics.\n".into();
-    }
+fn answer(request: &Request<Incoming>, state: &State) -> Response<String> {
+    let health = |is_well: bool| match is_well && !state.draining.is_cancelled() {
+        true => (StatusCode::OK, "serving\n".into(), PLAIN),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "not serving\n".into(), PLAIN),
+    };
+    let (status, body, format) = match request.uri().path() {
+        "/metrics" => (StatusCode::OK, state.metrics.text(), FORMAT),
+        "/health" => health(true),
+        "/health/storage" => health(state.has_storage()),
+        _ => (StatusCode::NOT_FOUND, "The pages are /metrics, /health and /health/storage.\n".into(), PLAIN),
+    };
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(format));
     response
 }

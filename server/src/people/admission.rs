@@ -9,13 +9,15 @@ use tonic::Status;
 use super::{
     hub::{Entry, Followed, Hub, Setback, retrying},
     room::{Door, Fact, Line, Opening, Phase, Room, queue_key},
-    secrets::{self, JOIN_CODE_LENGTH, Token, WATCH_CODE_LENGTH},
+    secrets::{self, JOIN_CODE_LENGTH, SHORTEST_TOKEN, WATCH_CODE_LENGTH},
 };
 use crate::{
     Config, errors,
     gate::Caller,
     play::terms::{self, TurnTimes},
+    records::{Identity, identify},
     store::{Key, MatchId},
+    token::Token,
 };
 
 pub(super) const TURN_TIME: Duration = Duration::from_secs(5 * 60);
@@ -45,9 +47,14 @@ pub(super) struct Admitted {
     pub(super) after_round: Option<u32>,
 }
 
-pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Result<Admitted, Status> {
+pub(super) async fn admit(
+    hub: &Hub,
+    start: &v1::Start,
+    caller: Caller,
+    player_token: Option<Token>,
+) -> Result<Admitted, Status> {
     let name = terms::player_name("player_name", &start.player_name, &hub.config)?;
-    let chosen = Token::chosen("resume_token", &start.resume_token);
+    let chosen = Token::chosen("resume_token", &start.resume_token, SHORTEST_TOKEN);
     let (token, after_round) = match &start.opponent {
         Some(Opponent::Resume(resume)) => (Some(Token::presented(&resume.token)), resume.after_round),
         Some(Opponent::Rematch(rematch)) => {
@@ -56,19 +63,26 @@ pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Resul
         _ => (chosen?, 0),
     };
     let may_be_seated = token.is_some();
-    let applicant = Applicant { hub, caller, token: token.unwrap_or_else(Token::random), line: hub.new_line() };
+    let applicant =
+        Applicant { hub, caller, player_token, token: token.unwrap_or_else(Token::random), line: hub.new_line() };
+    hub.know_the_time().await?;
     retrying(|| async {
         if may_be_seated && let Some((followed, seat)) = hub.find_seat(&applicant.token).await? {
             return applicant.resume(followed, seat, after_round).await;
         }
+        // Only now, since a seat's own token is enough to come back to it.
+        let player = || applicant.identify(&name);
         match &start.opponent {
             Some(Opponent::Host(_)) => {
-                let door = Door::Code(secrets::new_code(JOIN_CODE_LENGTH));
-                applicant.open(secrets::new_match_id(), settings(start, TURN_TIME, &hub.config)?, door, &name).await
+                let (settings, door) =
+                    (settings(start, TURN_TIME, &hub.config)?, Door::Code(secrets::new_code(JOIN_CODE_LENGTH)));
+                applicant.open(secrets::new_match_id(), settings, door, &player().await?).await
             }
-            Some(Opponent::Join(join)) => applicant.join(&join.code, &name).await,
-            Some(Opponent::Quick(_)) => applicant.quick(settings(start, QUICK_TURN_TIME, &hub.config)?, &name).await,
-            Some(Opponent::Rematch(rematch)) => applicant.rematch(&Token::presented(&rematch.token)).await,
+            Some(Opponent::Join(join)) => applicant.join(&join.code, &player().await?).await,
+            Some(Opponent::Quick(_)) => {
+                applicant.quick(settings(start, QUICK_TURN_TIME, &hub.config)?, &player().await?).await
+            }
+            Some(Opponent::Rematch(rematch)) => applicant.rematch(&Token::presented(&rematch.token), &name).await,
             _ => Err(errors::unknown_token().into()),
         }
     })
@@ -78,6 +92,7 @@ pub(super) async fn admit(hub: &Hub, start: &v1::Start, caller: Caller) -> Resul
 struct Applicant<'a> {
     hub: &'a Hub,
     caller: Caller,
+    player_token: Option<Token>,
     token: Token,
     line: Line,
 }
@@ -87,15 +102,19 @@ impl Applicant<'_> {
         Admitted { followed, seat, token: self.token.clone(), line: self.line, after_round: None }
     }
 
-    fn seating(&self, seat: Seat, name: &str) -> Entry {
-        let facts = vec![Fact::Seated { seat, name: name.to_owned() }, Fact::Connected { seat, line: self.line }];
+    async fn identify(&self, guest_name: &str) -> Result<Identity, Status> {
+        identify(self.hub, self.player_token.as_ref(), "player_name", guest_name).await
+    }
+
+    fn seating(&self, seat: Seat, player: &Identity) -> Entry {
+        let facts = vec![Fact::seating(seat, player.clone()), Fact::Connected { seat, line: self.line }];
         Entry { facts, tokens: vec![(seat, self.token.clone())] }
     }
 
-    async fn open(&self, id: MatchId, settings: Settings, door: Door, name: &str) -> Result<Admitted, Setback> {
+    async fn open(&self, id: MatchId, settings: Settings, door: Door, player: &Identity) -> Result<Admitted, Setback> {
         let followed = self
             .hub
-            .create(id, opening(self.hub, settings, door), self.caller, |_| self.seating(Seat::One, name))
+            .create(id, opening(self.hub, settings, door), self.caller, |_| self.seating(Seat::One, player))
             .await?;
         Ok(self.admitted(followed, Seat::One))
     }
@@ -103,11 +122,11 @@ impl Applicant<'_> {
     async fn take_second_seat(
         &self,
         followed: Arc<Followed>,
-        name: &str,
+        player: &Identity,
         is_free: fn(&Room) -> bool,
     ) -> Result<Admitted, Setback> {
         let sit = |room: &Room, now: Timestamp| {
-            let mut entry = self.seating(Seat::Two, name);
+            let mut entry = self.seating(Seat::Two, player);
             entry.facts.extend(room.facts_of(Command::StartClock, now));
             if is_free(room) { Ok(Some(entry)) } else { Err(Setback::LostRace) }
         };
@@ -115,37 +134,40 @@ impl Applicant<'_> {
         Ok(self.admitted(followed, Seat::Two))
     }
 
-    async fn join(&self, typed: &str, name: &str) -> Result<Admitted, Setback> {
+    async fn join(&self, typed: &str, player: &Identity) -> Result<Admitted, Setback> {
         let found = self.hub.find(Key::JoinCode(&secrets::read_code(typed))).await?;
         // An earlier copy of this very request may have just taken the seat.
         if found.is_none() && self.hub.find_seat(&self.token).await?.is_some() {
             return Err(Setback::LostRace);
         }
-        self.hub.guesses.judge(self.caller, found.is_some())?;
+        self.hub.guesses.spend(self.caller, found.is_none())?;
         let followed = found.ok_or_else(|| errors::unknown_code("code", typed, JOIN_CODE_LENGTH))?;
-        self.take_second_seat(followed, name, is_waiting).await
+        self.take_second_seat(followed, player, is_waiting).await
     }
 
-    async fn quick(&self, settings: Settings, name: &str) -> Result<Admitted, Setback> {
+    async fn quick(&self, settings: Settings, player: &Identity) -> Result<Admitted, Setback> {
         let _alone = self.hub.pairing.lock().await;
         match self.hub.find(Key::Queue(&queue_key(settings))).await? {
-            Some(followed) => self.take_second_seat(followed, name, |room| room.lobby.is_queued()).await,
-            None => self.open(secrets::new_match_id(), settings, Door::Queue, name).await,
+            Some(followed) => self.take_second_seat(followed, player, |room| room.lobby.is_queued()).await,
+            None => self.open(secrets::new_match_id(), settings, Door::Queue, player).await,
         }
     }
 
-    async fn rematch(&self, old_token: &Token) -> Result<Admitted, Setback> {
+    async fn rematch(&self, old_token: &Token, name: &str) -> Result<Admitted, Setback> {
         let (previous, seat) = self.hub.find_seat(old_token).await?.ok_or_else(errors::unknown_token)?;
         let lobby = previous.room.borrow().lobby.clone();
         if lobby.phase != Phase::Finished {
             return Err(errors::no_rematch("the match has not been played to its end").into());
         }
-        let (id, name) = (secrets::rematch_id(previous.id), &lobby.names[seat.index()]);
+        // A guest keeps its name. An account is not carried over, since its token may have been replaced.
+        let before = &lobby.players[seat.index()];
+        let player = &self.identify(if before.player.is_none() { &before.name } else { name }).await?;
+        let id = secrets::rematch_id(previous.id);
         let Some(followed) = self.hub.follow(id).await? else {
-            return self.open(id, lobby.opening.settings, Door::Rematch(seat), name).await;
+            return self.open(id, lobby.opening.settings, Door::Rematch(seat), player).await;
         };
         if awaits_rematch_with(&followed.room.borrow(), seat) {
-            return self.take_second_seat(followed, name, is_waiting).await;
+            return self.take_second_seat(followed, player, is_waiting).await;
         }
         if self.hub.find_seat(&self.token).await?.is_some() {
             return Err(Setback::LostRace);
@@ -167,7 +189,7 @@ impl Applicant<'_> {
             let lobby = followed.room.borrow().lobby.clone();
             self.hub.store.delete(followed.id).await?;
             self.hub.forget(followed.id);
-            return self.quick(lobby.opening.settings, &lobby.names[0]).await;
+            return self.quick(lobby.opening.settings, &lobby.players[0]).await;
         }
         let connect = |room: &Room, _| match &room.lobby {
             lobby if lobby.is_over() => Ok(None),

@@ -11,6 +11,7 @@ use tracing::{Span, field};
 
 use super::{
     hub::{Followed, Hub},
+    pulse::Outage,
     room::{Closing, Phase, Room},
     viewpoint::{self, Viewpoint},
 };
@@ -28,7 +29,7 @@ pub(crate) async fn watch(
         while !follower.has_ended() {
             match follower.news()? {
                 Some(response) => return Ok(Some((response, follower))),
-                None => follower.changed().await,
+                None => follower.changed().await?,
             }
         }
         Ok(None)
@@ -40,6 +41,7 @@ pub(super) struct Follower {
     pub(super) hub: Arc<Hub>,
     pub(super) followed: Arc<Followed>,
     room: watch::Receiver<Room>,
+    outages: watch::Receiver<Outage>,
     viewpoint: Viewpoint,
     told: Told,
 }
@@ -63,16 +65,20 @@ impl Follower {
         // A newcomer assumes that everyone is there. Anyone else is told, since it may remember otherwise.
         let presence = after_round.is_none().then(v1::Presence::default);
         let told = Told { replay: after_round.unwrap_or(0) as usize..0, presence, ..Told::default() };
-        Self { room: followed.room.subscribe(), hub, followed, viewpoint, told }
+        Self { room: followed.room.subscribe(), outages: hub.outages(), hub, followed, viewpoint, told }
     }
 
     pub(super) fn has_ended(&self) -> bool {
         self.told.finished
     }
 
-    /// Waits until there may be news.
-    pub(super) async fn changed(&mut self) {
-        _ = self.room.changed().await;
+    /// Waits until there may be news. Without the database there can be none, and the caller is
+    /// better off trying another server.
+    pub(super) async fn changed(&mut self) -> Result<(), Status> {
+        tokio::select! {
+            _ = self.room.changed() => Ok(()),
+            _ = self.outages.changed() => self.outages.borrow().clone().map_or(Ok(()), |error| Err(error.into())),
+        }
     }
 
     /// The next thing to tell, if there is one.

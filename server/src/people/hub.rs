@@ -15,18 +15,21 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::{
-    guesses::Guesses,
+    pulse::{Outage, Pulse},
     room::{Fact, Line, Opening, Room},
-    secrets::{self, Token},
-    sweeper,
+    secrets, sweeper,
 };
 use crate::{
-    Config, errors,
+    Config,
+    allowance::Allowance,
+    errors,
     gate::Caller,
     handlers::State,
     limits::Quota,
     metrics::Metrics,
-    store::{Append, Key, LONGEST_BEAT_GAP, MatchId, ServerId, Store, Stored},
+    records::Identity,
+    store::{Append, Beat, Grown, Key, Listed, MatchId, Record, ServerId, Store, Stored},
+    token::Token,
 };
 
 const ENTRIES_PER_READ: u32 = 1000;
@@ -36,16 +39,17 @@ const MOST_ATTEMPTS: usize = 20;
 const KEEP_UNUSED: Duration = Duration::from_secs(20);
 
 pub(crate) struct Hub {
-    pub(super) config: Arc<Config>,
+    pub(crate) config: Arc<Config>,
     pub(super) metrics: Arc<Metrics>,
     rooms: Quota,
-    pub(super) store: Box<dyn Store>,
+    pub(crate) store: Box<dyn Store>,
     pub(super) server: ServerId,
-    pub(super) guesses: Guesses,
+    /// Spent after the look-up, so that guesses made at once cannot all slip in.
+    pub(super) guesses: Allowance,
+    pub(crate) signups: Allowance,
     /// Strangers are paired one at a time here. Between servers, the unique key does it.
     pub(super) pairing: sync::Mutex<()>,
-    /// The service time at the last beat, and when that was.
-    beat: Mutex<(Timestamp, Instant)>,
+    pulse: Pulse,
     followed: Mutex<HashMap<MatchId, (Arc<Followed>, Instant)>>,
     pub(super) sweep_soon: Arc<Notify>,
     pub(super) closed: CancellationToken,
@@ -112,23 +116,31 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+impl Drop for Hub {
+    fn drop(&mut self) {
+        self.closed.cancel();
+    }
+}
+
 impl Hub {
     pub(crate) async fn start(store: Box<dyn Store>, state: &State) -> Stored<Arc<Self>> {
         let server = rand::random();
         let now = store.beat(server).await?.now;
         let hub = Arc::new(Self {
-            guesses: Guesses::new(state.config.max_wrong_codes),
+            guesses: Allowance::new(state.config.max_wrong_codes, errors::too_many_guesses),
+            signups: Allowance::new(state.config.max_signups, errors::too_many_signups),
             config: state.config.clone(),
             metrics: state.metrics.clone(),
             rooms: state.limits.rooms.clone(),
             store,
             server,
             pairing: sync::Mutex::default(),
-            beat: Mutex::new((now, Instant::now())),
+            pulse: Pulse::new(now),
             followed: Mutex::default(),
             sweep_soon: Arc::default(),
             closed: CancellationToken::new(),
         });
+        hub.metrics.storage_up.set(1);
         sweeper::spawn(&hub);
         Ok(hub)
     }
@@ -138,14 +150,29 @@ impl Hub {
         self.store.close().await;
     }
 
-    /// Service time. It is the database's, carried forward between beats.
+    /// Service time.
     pub(super) fn now(&self) -> Timestamp {
-        let (time, when) = *locked(&self.beat);
-        time + when.elapsed().min(LONGEST_BEAT_GAP)
+        self.pulse.now()
     }
 
-    pub(super) fn set_time(&self, now: Timestamp) {
-        *locked(&self.beat) = (now, Instant::now());
+    pub(super) async fn beat(&self) -> Stored<Beat> {
+        let beat = self.store.beat(self.server).await;
+        self.metrics.storage_up.set(beat.is_ok().into());
+        self.pulse.note(beat.as_ref().map(|beat| beat.now).map_err(Clone::clone));
+        beat
+    }
+
+    /// To be awaited before deciding anything by [`Hub::now`].
+    pub(super) async fn know_the_time(&self) -> Result<(), Status> {
+        self.pulse.become_current(|| self.sweep_soon.notify_one()).await
+    }
+
+    pub(crate) fn outages(&self) -> watch::Receiver<Outage> {
+        self.pulse.outages()
+    }
+
+    pub(crate) fn is_down(&self) -> bool {
+        self.pulse.is_down()
     }
 
     pub(super) fn new_line(&self) -> Line {
@@ -166,7 +193,7 @@ impl Hub {
 
     pub(super) async fn find_watched(&self, typed: &str, caller: Caller) -> Result<Arc<Followed>, Status> {
         let found = self.find(Key::WatchCode(&secrets::read_code(typed))).await?;
-        self.guesses.judge(caller, found.is_some())?;
+        self.guesses.spend(caller, found.is_none())?;
         found.ok_or_else(|| errors::unknown_code("watch_code", typed, secrets::WATCH_CODE_LENGTH))
     }
 
@@ -180,13 +207,39 @@ impl Hub {
             Some(followed) => followed,
             None => {
                 let Some(first) = self.store.read(id, 0, 1).await?.pop() else { return Ok(None) };
-                let facts = parse(id, &first)?;
+                let facts = self.parse(id, &first).await?;
                 let Some(Fact::Opened(opening)) = facts.first() else { return Err(errors::damaged_match()) };
                 self.remember(id, Room::new(opening.clone()), &facts)
             }
         };
-        self.catch_up(&followed).await?;
+        self.catch_up(&followed, u32::MAX).await?;
         Ok(Some(followed))
+    }
+
+    /// A finished match that has no record, because only guests played it.
+    pub(crate) async fn replay_from_log(&self, id: MatchId) -> Result<Option<(Listed, Record)>, Status> {
+        let Some(followed) = self.follow(id).await? else { return Ok(None) };
+        let room = followed.room.borrow();
+        let record = room.record_after(id, &[]).filter(|record| !record.summary.is_worth_keeping());
+        Ok(record.map(|record| {
+            let account_names = room.lobby.players.clone().map(|player| Some(player.name));
+            let summary = record.summary.clone();
+            (Listed { id, summary, finished_unix_millis: None, account_names, rating_change: None }, record)
+        }))
+    }
+
+    async fn parse(&self, id: MatchId, entry: &str) -> Result<Vec<Fact>, Status> {
+        let mut facts: Vec<Fact> = serde_json::from_str(entry).map_err(|error| {
+            // The error's own text could quote a hidden throw.
+            tracing::error!(match_id = %id, column = error.column(), "a stored entry cannot be read");
+            errors::damaged_match()
+        })?;
+        for fact in &mut facts {
+            if let Fact::SignedIn { player, name, .. } = fact {
+                *name = Identity::name_of(self, *player).await?;
+            }
+        }
+        Ok(facts)
     }
 
     fn remember(&self, id: MatchId, mut room: Room, first_entry: &[Fact]) -> Arc<Followed> {
@@ -213,8 +266,19 @@ impl Hub {
         attended
     }
 
-    pub(super) async fn catch_up(&self, followed: &Followed) -> Result<(), Status> {
+    /// The match that another server has added to, if that is news here.
+    pub(super) fn behind_on(&self, Grown { id, entries }: Grown) -> Option<Arc<Followed>> {
+        let followed = locked(&self.followed).get(&id)?.0.clone();
+        let is_behind = followed.room.borrow().entries < entries;
+        is_behind.then_some(followed)
+    }
+
+    /// Reads on, unless this server has that many entries by the time it gets its turn.
+    pub(super) async fn catch_up(&self, followed: &Followed, entries: u32) -> Result<(), Status> {
         let _turn = followed.turn.lock().await;
+        if followed.room.borrow().entries >= entries {
+            return Ok(());
+        }
         self.read_on(followed).await.map(drop)
     }
 
@@ -225,7 +289,7 @@ impl Hub {
             let from = followed.room.borrow().entries;
             let entries = self.store.read(followed.id, from, ENTRIES_PER_READ).await?;
             for entry in &entries {
-                let facts = parse(followed.id, entry)?;
+                let facts = self.parse(followed.id, entry).await?;
                 followed.room.send_modify(|room| room.apply_entry(&facts));
             }
             if entries.len() < ENTRIES_PER_READ as usize {
@@ -260,6 +324,7 @@ impl Hub {
         decide: impl Fn(&Room, Timestamp) -> Result<Option<Entry>, E>,
     ) -> Result<Result<(), E>, Setback> {
         let _turn = followed.turn.lock().await;
+        self.know_the_time().await?;
         for _ in 0..MOST_ATTEMPTS {
             let (append, entry) = {
                 let (room, now) = (followed.room.borrow(), self.now());
@@ -312,13 +377,11 @@ fn prepare(id: MatchId, room: &Room, entry: &Entry, now: Timestamp) -> Append {
         facts: serde_json::to_string(&entry.facts).expect("facts are plain data"),
         index: room.index_after(&entry.facts, now),
         tokens: entry.tokens.iter().map(|(seat, token)| (*seat, token.hash())).collect(),
+        record: match room.game.is_over() {
+            true => None,
+            false => {
+                room.record_after(id, &entry.facts).filter(|record| record.summary.is_worth_keeping()).map(Box::new)
+            }
+        },
     }
-}
-
-fn parse(id: MatchId, entry: &str) -> Result<Vec<Fact>, Status> {
-    serde_json::from_str(entry).map_err(|error| {
-        // The error's own text could quote a hidden throw.
-        tracing::error!(match_id = %id, column = error.column(), "a stored entry cannot be read");
-        errors::damaged_match()
-    })
 }

@@ -3,8 +3,8 @@
 
 mod admission;
 mod follower;
-mod guesses;
 mod hub;
+mod pulse;
 mod room;
 mod seat_stream;
 mod secrets;
@@ -14,4 +14,5 @@ mod viewpoint;
 
 pub(crate) use follower::watch;
 pub(crate) use hub::Hub;
+pub(crate) use pulse::Outage;
 pub(crate) use seat_stream::play;

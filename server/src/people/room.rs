@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     limits::Permit,
-    store::{Index, ServerId},
+    records::Identity,
+    store::{Index, MatchId, PlayerId, Record, ServerId, Summary},
 };
 
 /// Databases hold these as JSON, so no name in them may change.
@@ -13,8 +14,17 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fact {
     Opened(Opening),
+    /// A guest sat down.
     Seated {
         seat: Seat,
+        name: String,
+    },
+    /// A signed-in player sat down.
+    SignedIn {
+        seat: Seat,
+        player: PlayerId,
+        /// Looked up when the entry is read.
+        #[serde(skip)]
         name: String,
     },
     Connected {
@@ -30,6 +40,13 @@ pub(super) enum Fact {
 }
 
 impl Fact {
+    pub(super) fn seating(seat: Seat, Identity { name, player }: Identity) -> Self {
+        match player {
+            Some(player) => Self::SignedIn { seat, player, name },
+            None => Self::Seated { seat, name },
+        }
+    }
+
     pub(super) fn game_event(&self) -> Option<&Event> {
         if let Self::Game(event) = self { Some(event) } else { None }
     }
@@ -91,7 +108,7 @@ pub(super) enum Phase {
 pub(super) struct Lobby {
     pub(super) opening: Opening,
     pub(super) phase: Phase,
-    pub(super) names: [String; 2],
+    pub(super) players: [Identity; 2],
     pub(super) presence: [Presence; 2],
     pub(super) connections: [u32; 2],
     deadline: Timestamp,
@@ -100,7 +117,10 @@ pub(super) struct Lobby {
 impl Lobby {
     fn apply(&mut self, fact: &Fact) {
         match fact {
-            Fact::Seated { seat, name } => self.names[seat.index()] = name.clone(),
+            Fact::Seated { seat, name } => self.players[seat.index()] = Identity::guest(name.clone()),
+            Fact::SignedIn { seat, player, name } => {
+                self.players[seat.index()] = Identity { name: name.clone(), player: Some(*player) };
+            }
             Fact::Connected { seat, line } => {
                 self.presence[seat.index()] = Presence::On(*line);
                 self.connections[seat.index()] += 1;
@@ -168,7 +188,7 @@ impl Room {
         let lobby = Lobby {
             opening,
             phase: Phase::Waiting,
-            names: Default::default(),
+            players: Default::default(),
             presence: Default::default(),
             connections: [0; 2],
             deadline,
@@ -206,6 +226,20 @@ impl Room {
             && before.due <= after.due
             && Index { due: after.due, ..before } == after;
         (!will_do).then_some(after)
+    }
+
+    /// The record of the match with `facts` added, if it has then been played to its end.
+    pub(super) fn record_after(&self, id: MatchId, facts: &[Fact]) -> Option<Record> {
+        let events = || facts.iter().filter_map(Fact::game_event);
+        let Some(&Event::Finished(ending)) = events().next_back().or(self.events.last()) else { return None };
+        let played =
+            events().filter_map(|event| if let Event::RoundPlayed(round) = event { Some(round.throws) } else { None });
+        let sides = self.lobby.players.each_ref().map(Identity::side);
+        Some(Record {
+            id,
+            summary: Summary { sides, settings: self.game.settings(), ending },
+            throws: self.game.history().iter().copied().chain(played).collect(),
+        })
     }
 
     /// Where the events after the last played round begin.

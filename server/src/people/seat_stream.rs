@@ -24,6 +24,7 @@ use crate::{
         inbox::{Inbox, Order},
         replies,
     },
+    token::Token,
 };
 
 /// Seconds for which to go on trying to record that a player has gone.
@@ -34,12 +35,14 @@ pub(crate) async fn play(
     start: v1::Start,
     inbox: Inbox,
     caller: Caller,
+    player_token: Option<Token>,
 ) -> Result<Responses<v1::PlayMatchResponse>, Status> {
     // On a task of its own, so that a caller who goes midway still leaves a seat that is then
     // dropped, rather than one that looks connected for ever.
     let seating = tokio::spawn(
         async move {
-            let Admitted { followed, seat, token, line, after_round } = admission::admit(&hub, &start, caller).await?;
+            let Admitted { followed, seat, token, line, after_round } =
+                admission::admit(&hub, &start, caller, player_token).await?;
             let viewpoint = Viewpoint { id: followed.id, seat, token: Some(token) };
             let follower = Follower::new(hub, followed, viewpoint, after_round);
             Ok::<_, Status>(Box::new(SeatStream { follower, seat, line, inbox, held: None, side_closed: false }))
@@ -105,7 +108,7 @@ impl SeatStream {
                 return Err(errors::side_closed());
             }
             tokio::select! {
-                () = self.follower.changed() => {}
+                changed = self.follower.changed() => changed?,
                 order = self.inbox.next(), if self.held.is_none() && !self.side_closed => {
                     self.held = order?;
                     self.side_closed = self.held.is_none();

@@ -6,64 +6,82 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use rps_core::game::{Seat, Timestamp};
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::{
-    hub::{Entry, Hub},
+    hub::{Entry, Followed, Hub},
     room::{Fact, Presence, Room},
 };
-use crate::store::{MatchId, ServerId};
+use crate::store::{Beat, MatchId, ServerId};
 
 pub(super) const INTERVAL: Duration = Duration::from_secs(1);
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(50);
-/// Small enough that a backlog does not hold the beat up, which would look like an outage.
 const MATCHES_PER_SWEEP: u32 = 500;
 const AT_ONCE: usize = 64;
 
-/// The task ends when the hub is closed or dropped.
+/// The tasks end when the hub is closed or dropped.
 pub(super) fn spawn(hub: &Arc<Hub>) {
-    let (sweep_soon, closed, hub) = (hub.sweep_soon.clone(), hub.closed.clone(), Arc::downgrade(hub));
-    tokio::spawn(closed.run_until_cancelled_owned(async move {
+    let (sweep_soon, weak) = (hub.sweep_soon.clone(), Arc::downgrade(hub));
+    tokio::spawn(hub.closed.clone().run_until_cancelled_owned(async move {
         let mut failing = false;
-        while let Some(wait) = sweep_and_log(&hub, &mut failing).await {
+        while let Some(wait) = beat_and_sweep(&weak, &mut failing).await {
             sleep(SHORTEST_INTERVAL).await;
             _ = timeout(wait.saturating_sub(SHORTEST_INTERVAL), sweep_soon.notified()).await;
         }
     }));
+    let weak = Arc::downgrade(hub);
+    let follow_news = hub.store.news().for_each_concurrent(AT_ONCE, move |grown| {
+        let hub = weak.upgrade();
+        async move {
+            if let Some(hub) = hub
+                && let Some(followed) = hub.behind_on(grown)
+            {
+                // If this fails, the next sweep tries again.
+                _ = hub.catch_up(&followed, grown.entries).await;
+            }
+        }
+    });
+    tokio::spawn(hub.closed.clone().run_until_cancelled_owned(follow_news));
 }
 
-async fn sweep_and_log(hub: &Weak<Hub>, failing: &mut bool) -> Option<Duration> {
+/// Returns the time until the next sweep.
+async fn beat_and_sweep(hub: &Weak<Hub>, failing: &mut bool) -> Option<Duration> {
     let hub = hub.upgrade()?;
-    let swept = sweep(&hub).await;
-    hub.metrics.storage_up.set(swept.is_ok().into());
-    match (&swept, std::mem::replace(failing, swept.is_err())) {
-        (Err(error), false) => tracing::error!("{}", error.message()),
-        (Ok(_), true) => tracing::info!("the database works again"),
-        _ => {}
+    hub.guesses.forget_old();
+    hub.signups.forget_old();
+    let attended = hub.attended();
+    // Deadlines are judged only by the time of a beat that succeeded, so an outage has been
+    // taken off the clock before any of them fires.
+    let Ok(beat) = hub.beat().await else { return Some(INTERVAL) };
+    // A long sweep must not look like an outage. A beat that has begun is not cut short.
+    let done = CancellationToken::new();
+    let keep_beating = async {
+        while timeout(INTERVAL, done.cancelled()).await.is_err() {
+            _ = hub.beat().await;
+        }
+    };
+    let (swept, ()) = tokio::join!(sweep(&hub, attended, beat).inspect(|_| done.cancel()), keep_beating);
+    if let (Err(error), false) = (&swept, std::mem::replace(failing, swept.is_err())) {
+        tracing::error!("{}", error.message());
     }
     Some(swept.unwrap_or(INTERVAL))
 }
 
-/// Returns the time until the next sweep.
-async fn sweep(hub: &Hub) -> Result<Duration, Status> {
-    hub.guesses.forget_old();
-    let attended = hub.attended();
-    // Deadlines are judged only by the time of a beat that succeeded, so an outage has been
-    // taken off the clock before any of them fires.
-    let beat = hub.store.beat(hub.server).await?;
-    hub.set_time(beat.now);
-
+async fn sweep(hub: &Hub, attended: Vec<Arc<Followed>>, beat: Beat) -> Result<Duration, Status> {
     let ids: Vec<MatchId> = attended.iter().map(|followed| followed.id).collect();
-    for (followed, length) in attended.iter().zip(hub.store.lengths(&ids).await?) {
-        if length > followed.room.borrow().entries {
-            hub.catch_up(followed).await?;
-        } else if length == 0 {
+    let lengths = hub.store.lengths(&ids).await?;
+    let catch_up = |(followed, length): (Arc<Followed>, u32)| async move {
+        if length == 0 {
             hub.forget(followed.id);
         }
-    }
+        let is_behind = length > followed.room.borrow().entries;
+        if is_behind { hub.catch_up(&followed, length).await } else { Ok(()) }
+    };
+    let caught_up = for_all(attended.into_iter().zip(lengths).map(catch_up).collect()).await;
 
     let soonest = hub.store.soonest_due(MATCHES_PER_SWEEP).await?;
     let due: Vec<MatchId> = soonest.iter().filter(|(_, due)| *due <= beat.now).map(|(id, _)| *id).collect();
@@ -79,18 +97,23 @@ async fn sweep(hub: &Hub) -> Result<Duration, Status> {
         backlog |= mark_seats_away(hub, server).await?;
     }
     backlog |= prune(hub, beat.now).await?;
-    timed_out?;
+    backlog |= hub.store.purge().await?;
+    caught_up.and(timed_out)?;
     Ok(if backlog { Duration::ZERO } else { next_due.map_or(INTERVAL, |wait| wait.min(INTERVAL)) })
 }
 
 /// One damaged match does not keep the others waiting.
+async fn for_all(work: Vec<impl Future<Output = Result<(), Status>>>) -> Result<(), Status> {
+    stream::iter(work).buffer_unordered(AT_ONCE).fold(Ok(()), |all, one| std::future::ready(all.and(one))).await
+}
+
 async fn record_in_each(hub: &Hub, ids: Vec<MatchId>, decide: impl Fn(&Room) -> Option<Entry>) -> Result<(), Status> {
     let decide = &decide;
     let record = |id| async move {
         let Some(followed) = hub.follow(id).await? else { return Ok(()) };
         hub.record(&followed, |room, _| decide(room)).await
     };
-    stream::iter(ids).map(record).buffer_unordered(AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
+    for_all(ids.into_iter().map(record).collect()).await
 }
 
 /// Returns whether there may be more.

@@ -14,13 +14,15 @@ use super::{
     hub::{Entry, Followed, Hub, Setback, retrying},
     room::{Door, Fact, Phase, Room},
     seat_stream::{self, Unplayed},
-    secrets::{self, Token},
+    secrets::{self, SHORTEST_TOKEN},
     viewpoint::Viewpoint,
 };
 use crate::{
     errors,
     gate::Caller,
     play::{inbox::Order, terms},
+    records::{Identity, identify},
+    token::Token,
 };
 
 const SEATS: [Seat; 2] = [Seat::One, Seat::Two];
@@ -39,14 +41,15 @@ pub(crate) async fn create_match(
         };
     });
     let settings = admission::settings(&terms, admission::TURN_TIME, &hub.config)?;
-    let names = [
-        terms::player_name("player_one_name", &request.player_one_name, &hub.config)?,
-        terms::player_name("player_two_name", &request.player_two_name, &hub.config)?,
+    let fields = ["player_one_name", "player_two_name"];
+    let guests = [
+        Identity::guest(terms::player_name(fields[0], &request.player_one_name, &hub.config)?),
+        Identity::guest(terms::player_name(fields[1], &request.player_two_name, &hub.config)?),
     ];
-    let secret = Token::chosen("request_id", &request.request_id)?.unwrap_or_else(Token::random);
+    let secret = Token::chosen("request_id", &request.request_id, SHORTEST_TOKEN)?.unwrap_or_else(Token::random);
     let tokens = ["seat one", "seat two"].map(|seat| secret.derived(seat));
     let seat_both = |room: &Room| {
-        let seated = SEATS.into_iter().zip(names.clone()).map(|(seat, name)| Fact::Seated { seat, name });
+        let seated = SEATS.into_iter().zip(guests.clone()).map(|(seat, guest)| Fact::seating(seat, guest));
         let facts = seated.chain(room.facts_of(Command::StartClock, hub.now())).collect();
         Entry { facts, tokens: SEATS.into_iter().zip(tokens.clone()).collect() }
     };
@@ -54,6 +57,10 @@ pub(crate) async fn create_match(
         match hub.find_seat(&tokens[0]).await? {
             Some((followed, _)) => Ok(followed),
             None => {
+                for (field, guest) in fields.iter().zip(&guests) {
+                    identify(hub, None, field, &guest.name).await?;
+                }
+                hub.know_the_time().await?;
                 hub.create(secrets::new_match_id(), admission::opening(hub, settings, Door::None), caller, seat_both)
                     .await
             }
@@ -62,7 +69,7 @@ pub(crate) async fn create_match(
     .await?;
     let lobby = &followed.room.borrow().lobby;
     let made = lobby.opening.settings;
-    if lobby.names != names
+    if lobby.players != guests
         || (made.variant, made.length, made.turn_time) != (settings.variant, settings.length, settings.turn_time)
     {
         return Err(errors::request_id_reused());

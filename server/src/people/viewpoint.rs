@@ -9,9 +9,8 @@ use rps_proto::{
 use super::{
     hub::Hub,
     room::{Phase, Presence, Room},
-    secrets::Token,
 };
-use crate::{play::replies, store::MatchId};
+use crate::{play::replies, store::MatchId, token::Token};
 
 const ROUNDS_PER_PAGE: usize = 1000;
 
@@ -40,8 +39,9 @@ impl Viewpoint {
     }
 
     pub(super) fn started(&self, room: &Room, hub: &Hub) -> v1::Started {
-        let names = [self.seat, self.seat.other()].map(|seat| room.lobby.names[seat.index()].as_str());
-        let mut started = replies::started(self.id.to_string(), names, room.game.settings());
+        let [player, opponent] = [self.seat, self.seat.other()].map(|seat| &room.lobby.players[seat.index()]);
+        let mut started = replies::started(self.id, player, &opponent.name, room.game.settings());
+        started.opponent_is_guest = opponent.player.is_none();
         started.resume_token = self.token();
         started.watch_code = room.lobby.opening.watch_code.clone();
         started.rounds_played = room.game.open_round() - 1;

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
 use futures_util::{Stream, stream};
 use rps_core::{
     bots::{self, Bot, Seed},
-    game::{self, Command, Match, Seat, Timestamp, View},
+    game::{self, Command, Ending, Match, Seat, Timestamp, View},
 };
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::time::{Instant, Sleep, sleep};
@@ -16,7 +16,12 @@ use super::{
     replies,
     terms::{self, TurnTimes},
 };
-use crate::{errors, handlers::State};
+use crate::{
+    errors,
+    handlers::State,
+    records::{BotRecorder, Identity},
+    store::MatchId,
+};
 
 const PLAYER: Seat = Seat::One;
 const BOT: Seat = Seat::Two;
@@ -30,12 +35,16 @@ pub(super) struct BotMatch {
     outbox: VecDeque<Event>,
     began: Instant,
     alarm: Pin<Box<Sleep>>,
+    /// Until the match is recorded, if it is to be.
+    recorder: Option<Box<BotRecorder>>,
+    ending: Option<Ending>,
     state: Arc<State>,
 }
 
 impl BotMatch {
     pub(super) fn new(
         start: &v1::Start,
+        player: &Identity,
         asked: &v1::Bot,
         inbox: Inbox,
         state: Arc<State>,
@@ -44,12 +53,18 @@ impl BotMatch {
         let longest = config.max_bot_turn_time;
         let settings =
             terms::settings(start, TurnTimes { default: longest, longest, flag: "--max-bot-turn-time" }, config)?;
-        let player_name = terms::player_name("player_name", &start.player_name, config)?;
         let name = if asked.name.is_empty() { bots::DEFAULT } else { &asked.name };
         let seed = asked.seed.map_or_else(|| Seed::from(rand::random::<[u8; 32]>()), Seed::from);
         let bot = Bot::new(name, settings.variant, seed).map_err(|error| errors::invalid("bot.name", error))?;
-        let started =
-            replies::started(const_hex::encode(rand::random::<[u8; 16]>()), [&player_name, bot.name()], settings);
+        let id = MatchId(rand::random());
+        let started = replies::started(id, player, bot.name(), settings);
+        // A seed or a script (the part after a colon) would tell the player the bot's throws.
+        let recorder = match player.player {
+            Some(player) if asked.seed.is_none() && !name.contains(':') => {
+                Some(BotRecorder::new(state.hub()?.clone(), id, player, bot.name()))
+            }
+            _ => None,
+        };
         let mut this = Box::new(Self {
             game: Match::new(settings),
             bot,
@@ -58,6 +73,8 @@ impl BotMatch {
             outbox: VecDeque::from([Event::Started(started)]),
             began: Instant::now(),
             alarm: Box::pin(sleep(settings.turn_time)),
+            recorder,
+            ending: None,
             state,
         });
         this.run(Command::StartClock);
@@ -77,6 +94,11 @@ impl BotMatch {
             } else {
                 self.await_player().await?;
             }
+        }
+        if let Some(ending) = self.ending
+            && let Some(recorder) = self.recorder.take()
+        {
+            Box::pin(recorder.record(&self.game, ending)).await;
         }
         Ok(self.outbox.pop_front())
     }
@@ -121,11 +143,25 @@ impl BotMatch {
                 continue;
             }
             let Some(view) = event.seen_by(PLAYER) else { continue };
-            if let View::Round(round) = &view {
-                let [players, bots] = round.throws;
-                self.bot.observe(bots, players);
+            match view {
+                View::Round(game::Round { throws: [players, bots], .. }) => self.bot.observe(bots, players),
+                View::Finished(ending) => self.ending = Some(ending),
+                _ => {}
             }
             self.outbox.extend(replies::event(view));
+        }
+    }
+}
+
+/// Leaving is resigning, once a round has been played, unless it is the server that leaves.
+impl Drop for BotMatch {
+    fn drop(&mut self) {
+        let Some(recorder) = self.recorder.take() else { return };
+        if !self.game.history().is_empty() && !self.state.draining.is_cancelled() {
+            self.run(Command::Resign(PLAYER));
+        }
+        if let Some(ending) = self.ending {
+            recorder.record_later(&self.game, ending);
         }
     }
 }

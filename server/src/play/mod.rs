@@ -13,22 +13,26 @@ use rps_proto::v1::{self, play_match_request::Request, start::Opponent};
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
 
-use crate::{errors, gate::Caller, handlers::Handlers, handlers::Responses, people};
+use crate::{
+    errors, gate::Caller, handlers::Handlers, handlers::Responses, people, records::BotRecorder, token::Token,
+};
 
 /// Returns at once, so that a caller who waits for the headers before sending is not stuck.
 pub(crate) fn responses(
     requests: Streaming<v1::PlayMatchRequest>,
     handlers: Handlers,
     caller: Caller,
+    player_token: Option<Token>,
 ) -> impl Stream<Item = Result<v1::PlayMatchResponse, Status>> {
     // Boxed, so that its memory is given back once the match is open.
-    heartbeat::in_silence(stream::once(Box::pin(open(requests, handlers, caller))).try_flatten().boxed())
+    heartbeat::in_silence(stream::once(Box::pin(open(requests, handlers, caller, player_token))).try_flatten().boxed())
 }
 
 async fn open(
     requests: Streaming<v1::PlayMatchRequest>,
     handlers: Handlers,
     caller: Caller,
+    player_token: Option<Token>,
 ) -> Result<Responses<v1::PlayMatchResponse>, Status> {
     let config = &handlers.state.config;
     let limit = config.max_request_bytes;
@@ -46,7 +50,9 @@ async fn open(
     let bot = match &start.opponent {
         Some(Opponent::Bot(bot)) => bot.clone(),
         None => v1::Bot::default(),
-        Some(_) => return people::play(handlers.state.hub()?.clone(), start, inbox, caller).await,
+        Some(_) => return people::play(handlers.state.hub()?.clone(), start, inbox, caller, player_token).await,
     };
-    Ok(BotMatch::new(&start, &bot, inbox, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
+    let name = terms::player_name("player_name", &start.player_name, config)?;
+    let player = BotRecorder::identify(&handlers.state, player_token, name).await?;
+    Ok(BotMatch::new(&start, &player, &bot, inbox, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
 }

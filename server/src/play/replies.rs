@@ -10,6 +10,7 @@ use rps_proto::{
 };
 
 use super::inbox::Order;
+use crate::{records::Identity, store::MatchId};
 
 pub(crate) fn fresh_salt() -> Salt {
     Salt::new(rand::random())
@@ -39,10 +40,11 @@ pub(crate) fn command(order: Order, seat: Seat, variant: Variant) -> Result<Comm
     }
 }
 
-pub(crate) fn started(match_id: String, [player_name, opponent_name]: [&str; 2], settings: Settings) -> v1::Started {
+pub(crate) fn started(id: MatchId, player: &Identity, opponent_name: &str, settings: Settings) -> v1::Started {
     build(|started: &mut v1::Started| {
-        started.match_id = match_id;
-        started.player_name = player_name.into();
+        started.match_id = id.to_string();
+        started.player_name = player.name.clone();
+        started.player_is_guest = player.player.is_none();
         started.next_round = 1;
         started.opponent_name = opponent_name.into();
         started.set_variant(settings.variant.into());

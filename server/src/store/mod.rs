@@ -1,16 +1,22 @@
-//! Where matches between people are kept. A match is its append-only log. It has no owner: any
-//! server appends the next entry, and a unique key settles a race.
+//! Where matches between people, accounts and records are kept. A match is its append-only log. It
+//! has no owner: any server appends the next entry, and a unique key settles a race.
 
+mod open;
+mod postgres;
+mod record;
+mod records;
 mod sqlite;
+mod tally;
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{fmt, time::Duration};
 
+use futures_util::stream::BoxStream;
+pub use open::OpenError;
+pub(crate) use open::open;
+pub(crate) use record::{Record, Side, Summary};
+pub(crate) use records::{Listed, NameKeys, NewPlayer, Player, PlayerId, PlayerKey, Records};
 use rps_core::game::{Seat, Timestamp};
-pub(crate) use sqlite::Sqlite;
+pub(crate) use tally::{Results, Tally};
 
 /// A longer silence from every server is an outage, and a server this silent is gone.
 pub(crate) const LONGEST_BEAT_GAP: Duration = Duration::from_secs(3);
@@ -50,6 +56,33 @@ pub(crate) struct Append {
     /// None leaves it as it is.
     pub(crate) index: Option<Index>,
     pub(crate) tokens: Vec<(Seat, TokenHash)>,
+    /// With the entry that ends the match, so that ratings change exactly once.
+    pub(crate) record: Option<Box<Record>>,
+}
+
+impl Append {
+    fn is_one_row(&self) -> bool {
+        self.index.is_none() && self.tokens.is_empty() && self.record.is_none()
+    }
+}
+
+/// Each is done wholly or not at all.
+enum Write {
+    Append(Append),
+    Delete(MatchId),
+    ForgetServer(ServerId),
+    AddPlayer(NewPlayer),
+    ReplaceToken { old: TokenHash, new: TokenHash },
+    DeletePlayer(PlayerId),
+    Purge(PlayerId),
+    AddRecord(Record),
+}
+
+/// Another server says that a log now has this many entries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grown {
+    pub(crate) id: MatchId,
+    pub(crate) entries: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +103,22 @@ pub(crate) struct Beat {
 #[error("{0}")]
 pub(crate) struct StoreError(String);
 
+impl StoreError {
+    fn closed() -> Self {
+        Self("it is closed".into())
+    }
+
+    fn newer_format(found: i64, known: usize) -> Self {
+        Self(format!("it has format {found}, from a newer version of rps; this one reads up to format {known}"))
+    }
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        Self(error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned()))
+    }
+}
+
 impl From<StoreError> for tonic::Status {
     fn from(error: StoreError) -> Self {
         crate::errors::storage(error)
@@ -79,7 +128,7 @@ impl From<StoreError> for tonic::Status {
 pub(crate) type Stored<T> = Result<T, StoreError>;
 
 #[tonic::async_trait]
-pub(crate) trait Store: Send + Sync {
+pub(crate) trait Store: Records {
     /// True once the entry is durable. False if its number, or a code, queue or token in it, is
     /// taken, or the match is gone.
     async fn append(&self, append: Append) -> Stored<bool>;
@@ -90,12 +139,15 @@ pub(crate) trait Store: Send + Sync {
     /// How many entries each match has; 0 if it is gone.
     async fn lengths(&self, ids: &[MatchId]) -> Stored<Vec<u32>>;
 
+    /// Hints of what other servers append. Any of them may be lost.
+    fn news(&self) -> BoxStream<'static, Grown>;
+
     async fn find(&self, key: Key<'_>) -> Stored<Option<MatchId>>;
 
     async fn find_seat(&self, token: TokenHash) -> Stored<Option<(MatchId, Seat)>>;
 
-    /// Moves service time on, and notes that this server is alive. A server's first beat, or one
-    /// after a gap, ends an outage: service time skips it, and goes back by [`OUTAGE_GRACE`].
+    /// Moves service time on, and notes that this server is alive. A beat after a gap in
+    /// everyone's ends an outage: service time skips it, and goes back by [`OUTAGE_GRACE`].
     async fn beat(&self, server: ServerId) -> Stored<Beat>;
 
     /// The matches that are due soonest, soonest first.
@@ -112,20 +164,6 @@ pub(crate) trait Store: Send + Sync {
 
     /// Finishes the writes under way. Every call after it fails.
     async fn close(&self);
-}
-
-/// Why a database could not be opened. The file is as it was.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use the database {}: {cause}", path.display())]
-pub struct OpenError {
-    path: PathBuf,
-    cause: String,
-}
-
-impl OpenError {
-    pub(crate) fn new(path: &Path, cause: impl fmt::Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
-    }
 }
 
 #[cfg(test)]

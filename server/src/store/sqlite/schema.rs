@@ -14,14 +14,11 @@ use tokio::time::sleep;
 use super::{LOCK_WAIT, StoreError, Stored};
 
 /// Format n is the first n of these. Add to the end, and never change one that is released.
-const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/sqlite/0001_matches.sql")];
+const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/sqlite/0001_initial.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"rps!");
 
 /// The writer's connection, and the options for more.
 pub(super) async fn open(path: &Path) -> Stored<(SqliteConnection, SqliteConnectOptions)> {
-    if path.to_string_lossy().contains("://") {
-        return Err(StoreError("expected the path of an SQLite file, not a URL".into()));
-    }
     // As an absolute path, no name means anything special to SQLite, as ":memory:" would.
     let path = std::path::absolute(path).map_err(|error| StoreError(error.to_string()))?;
     let options = SqliteConnectOptions::new().filename(&path).busy_timeout(LOCK_WAIT).disable_statement_logging();
@@ -71,10 +68,7 @@ async fn format_of(connection: &mut SqliteConnection) -> Stored<usize> {
     match (application, usize::try_from(format), tables) {
         (0, Ok(0), 0) => Ok(0),
         (APPLICATION_ID, Ok(format), _) if format <= MIGRATIONS.len() => Ok(format),
-        (APPLICATION_ID, ..) => Err(StoreError(format!(
-            "it has format {format}, from a newer version of rps; this one reads up to format {}",
-            MIGRATIONS.len()
-        ))),
+        (APPLICATION_ID, ..) => Err(StoreError::newer_format(format, MIGRATIONS.len())),
         _ => Err(StoreError("it is another program's database".into())),
     }
 }

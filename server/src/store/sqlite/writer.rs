@@ -7,17 +7,16 @@ use tokio::{
     time::timeout,
 };
 
-use super::{LOCK_WAIT, millis, timestamp};
-use crate::store::{Append, Beat, LONGEST_BEAT_GAP, MatchId, OUTAGE_GRACE, ServerId, StoreError, Stored};
+use super::{LOCK_WAIT, sql};
+use crate::store::{Beat, LONGEST_BEAT_GAP, OUTAGE_GRACE, ServerId, StoreError, Stored, Write};
 
 const LARGEST_GROUP: usize = 512;
 const QUEUE_LENGTH: usize = 2 * LARGEST_GROUP;
 
-pub(super) enum Write {
-    Append(Append),
+#[allow(clippy::large_enum_variant, reason = "nearly every job is a write")]
+pub(super) enum Job {
+    Write(Write),
     Beat(ServerId),
-    ForgetServer(ServerId),
-    Delete(MatchId),
     Close,
 }
 
@@ -27,9 +26,9 @@ pub(super) enum Written {
     Beat(Beat),
 }
 
-type Job = (Write, oneshot::Sender<Stored<Written>>);
+type Queued = (Job, oneshot::Sender<Stored<Written>>);
 
-pub(super) struct Writer(mpsc::Sender<Job>);
+pub(super) struct Writer(mpsc::Sender<Queued>);
 
 impl Writer {
     pub(super) fn start(connection: SqliteConnection) -> Self {
@@ -38,24 +37,23 @@ impl Writer {
         Self(jobs)
     }
 
-    pub(super) async fn write(&self, write: Write) -> Stored<Written> {
-        let closed = || StoreError("it is closed".into());
+    pub(super) async fn run(&self, job: Job) -> Stored<Written> {
         let (reply, written) = oneshot::channel();
-        let queued = timeout(4 * LOCK_WAIT, self.0.send((write, reply))).await;
-        queued.map_err(|_| StoreError("too many writes are waiting".into()))?.map_err(|_| closed())?;
-        written.await.map_err(|_| closed())?
+        let queued = timeout(4 * LOCK_WAIT, self.0.send((job, reply))).await;
+        queued.map_err(|_| StoreError("too many writes are waiting".into()))?.map_err(|_| StoreError::closed())?;
+        written.await.map_err(|_| StoreError::closed())?
     }
 
     pub(super) async fn close(&self) {
-        _ = self.write(Write::Close).await;
+        _ = self.run(Job::Close).await;
         self.0.closed().await;
     }
 }
 
-async fn work(mut connection: SqliteConnection, mut queue: mpsc::Receiver<Job>) {
+async fn work(mut connection: SqliteConnection, mut queue: mpsc::Receiver<Queued>) {
     let (mut group, mut closing) = (Vec::new(), false);
     while !closing && queue.recv_many(&mut group, LARGEST_GROUP).await > 0 {
-        closing = group.iter().any(|(write, _)| matches!(write, Write::Close));
+        closing = group.iter().any(|(job, _)| matches!(job, Job::Close));
         match commit(&mut connection, &group).await {
             Ok(results) => group.drain(..).zip(results).for_each(|((_, reply), written)| _ = reply.send(Ok(written))),
             Err(error) => {
@@ -70,73 +68,37 @@ async fn work(mut connection: SqliteConnection, mut queue: mpsc::Receiver<Job>) 
 }
 
 /// Plain statements rather than sqlx's transactions, which lose count when SQLite rolls back by itself.
-async fn commit(connection: &mut SqliteConnection, group: &[Job]) -> sqlx::Result<Vec<Written>> {
+async fn commit(connection: &mut SqliteConnection, group: &[Queued]) -> sqlx::Result<Vec<Written>> {
     query("BEGIN IMMEDIATE").execute(&mut *connection).await?;
     let mut results = Vec::with_capacity(group.len());
-    for (write, _) in group {
-        results.push(match write {
-            Write::Append(append) => append_whole(connection, append).await?,
-            Write::Beat(server) => Written::Beat(beat(connection, *server).await?),
-            Write::ForgetServer(server) => {
-                query("DELETE FROM servers WHERE id = ?").bind(server).execute(&mut *connection).await?;
-                Written::Done
-            }
-            Write::Delete(id) => {
-                query("DELETE FROM matches WHERE id = ?").bind(&id.0[..]).execute(&mut *connection).await?;
-                Written::Done
-            }
-            Write::Close => Written::Done,
+    for (job, _) in group {
+        results.push(match job {
+            Job::Write(write) => write_whole(connection, write).await?,
+            Job::Beat(server) => Written::Beat(beat(connection, *server).await?),
+            Job::Close => Written::Done,
         });
     }
     query("COMMIT").execute(connection).await?;
     Ok(results)
 }
 
-async fn append_whole(connection: &mut SqliteConnection, append: &Append) -> sqlx::Result<Written> {
+async fn write_whole(connection: &mut SqliteConnection, write: &Write) -> sqlx::Result<Written> {
     // Most entries are one statement, which needs no savepoint to be all or nothing.
-    let has_parts = append.index.is_some() || !append.tokens.is_empty();
+    let has_parts = !matches!(write, Write::Append(append) if append.is_one_row());
     if has_parts {
-        query("SAVEPOINT entry").execute(&mut *connection).await?;
+        query("SAVEPOINT write").execute(&mut *connection).await?;
     }
-    let written = match append_parts(connection, append).await {
-        Ok(()) => Written::Done,
-        Err(sqlx::Error::Database(error)) if error.is_unique_violation() || error.is_foreign_key_violation() => {
-            Written::Conflict
-        }
-        Err(error) => return Err(error),
-    };
+    let done = sql::apply(connection, write).await?;
     if has_parts {
-        if matches!(written, Written::Conflict) {
-            query("ROLLBACK TO entry").execute(&mut *connection).await?;
+        if !done {
+            query("ROLLBACK TO write").execute(&mut *connection).await?;
         }
-        query("RELEASE entry").execute(connection).await?;
+        query("RELEASE write").execute(connection).await?;
     }
-    Ok(written)
+    Ok(if done { Written::Done } else { Written::Conflict })
 }
 
-async fn append_parts(connection: &mut SqliteConnection, append: &Append) -> sqlx::Result<()> {
-    let id = &append.id.0[..];
-    if let Some(index) = &append.index {
-        let sql = if append.number == 0 {
-            "INSERT INTO matches (id, join_code, queue, due, finished, server_one, server_two, watch_code)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
-        } else {
-            "UPDATE matches SET join_code = ?2, queue = ?3, due = ?4, finished = ?5, server_one = ?6, server_two = ?7
-             WHERE id = ?1 AND watch_code = ?8"
-        };
-        let row = query(sql).bind(id).bind(&index.join_code).bind(&index.queue);
-        let row = row.bind(index.due.map(millis)).bind(index.finished.map(millis));
-        row.bind(index.servers[0]).bind(index.servers[1]).bind(&index.watch_code).execute(&mut *connection).await?;
-    }
-    let entry = query("INSERT INTO entries (match_id, number, facts) VALUES (?, ?, ?)");
-    entry.bind(id).bind(append.number).bind(&append.facts).execute(&mut *connection).await?;
-    for (seat, token) in &append.tokens {
-        let row = query("INSERT INTO seats (token_hash, match_id, seat) VALUES (?, ?, ?)");
-        row.bind(&token[..]).bind(id).bind(seat.index() as i64 + 1).execute(&mut *connection).await?;
-    }
-    Ok(())
-}
-
+/// A server's first beat also ends an outage, however quick its restart: no other kept the matches going.
 async fn beat(connection: &mut SqliteConnection, server: ServerId) -> sqlx::Result<Beat> {
     let [gap, grace] = [LONGEST_BEAT_GAP, OUTAGE_GRACE].map(|time| time.as_millis() as i64);
     let unix_time: i64 =
@@ -151,7 +113,7 @@ async fn beat(connection: &mut SqliteConnection, server: ServerId) -> sqlx::Resu
     seen.bind(server).bind(unix_time).execute(&mut *connection).await?;
     let silent = query_scalar("SELECT id FROM servers WHERE seen < ?").bind(unix_time - gap);
     Ok(Beat {
-        now: timestamp(*now.first().ok_or(sqlx::Error::RowNotFound)?),
+        now: sql::timestamp(*now.first().ok_or(sqlx::Error::RowNotFound)?),
         silent_servers: silent.fetch_all(connection).await?,
     })
 }

@@ -52,3 +52,49 @@ CREATE TABLE servers (
     -- Unix time.
     seen INTEGER NOT NULL
 ) STRICT;
+
+-- Deleting an account blanks its row at once. The row goes when its results have gone.
+CREATE TABLE players (
+    id INTEGER PRIMARY KEY,
+    name TEXT,
+    -- SHA-256 of the name without its letter case, and of how it looks.
+    spelling BLOB UNIQUE,
+    likeness BLOB UNIQUE,
+    token_hash BLOB UNIQUE,
+    -- Unix time.
+    signed_up INTEGER NOT NULL DEFAULT (CAST(unixepoch('subsec') * 1000 AS INTEGER)),
+    -- Glicko-2, from the first rated match on.
+    rating REAL,
+    deviation REAL,
+    volatility REAL,
+    -- The number of the latest result.
+    results INTEGER NOT NULL DEFAULT 0,
+    -- JSON: running totals, so that reading them costs the same after any number of matches.
+    tally TEXT NOT NULL DEFAULT '{}'
+) STRICT;
+CREATE INDEX players_by_rating ON players (rating, id) WHERE rating IS NOT NULL;
+CREATE INDEX deleted_players ON players (id) WHERE name IS NULL;
+
+-- A finished match that an account played in. It outlives the match's log.
+CREATE TABLE records (
+    id BLOB NOT NULL PRIMARY KEY,
+    -- Unix time.
+    finished INTEGER NOT NULL DEFAULT (CAST(unixepoch('subsec') * 1000 AS INTEGER)),
+    player_one INTEGER,
+    player_two INTEGER,
+    -- JSON: the sides, the settings and the ending.
+    summary TEXT NOT NULL,
+    -- Two letters a round, player one's first.
+    throws TEXT NOT NULL
+) STRICT;
+
+-- A player's matches in order. Its unique key is why no rating changes twice.
+CREATE TABLE results (
+    player INTEGER NOT NULL REFERENCES players,
+    number INTEGER NOT NULL,
+    match_id BLOB NOT NULL,
+    rating_before REAL,
+    rating_after REAL,
+    PRIMARY KEY (player, number),
+    UNIQUE (player, match_id)
+) STRICT, WITHOUT ROWID;
