@@ -1,27 +1,36 @@
 //! The command line's top level.
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    commands::{bots, enumerate, health, load, play, self_play},
+    commands::{bots, completions, enumerate, health, load, play, self_play},
     connection::Target,
+    console,
     failure::Failure,
     interrupt::Interrupt,
+    screen::{Appearance, run_menu},
 };
 
 /// Rock paper scissors: play it, list it, or have the computer play itself at full speed
 #[derive(Parser)]
-#[command(name = "rps", version, about, long_about = None, after_help = EXIT_STATUS)]
+#[command(name = "rps", version, about, long_about = None, after_help = AFTER_HELP)]
 pub(crate) struct Cli {
     #[command(flatten)]
     target: Target,
 
+    #[command(flatten)]
+    appearance: Appearance,
+
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
-const EXIT_STATUS: &str =
-    "Exit status: 0 done (a lost match too), 1 failed, 2 wrong usage or bad input, 130 interrupted.";
+const AFTER_HELP: &str = "Examples:
+  rps                  the game's menu, on a terminal
+  rps play --best-of 5
+  rps enumerate 3
+
+Exit status: 0 done (a lost match too), 1 failed, 2 wrong usage or bad input, 130 interrupted.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -47,31 +56,39 @@ enum Command {
     Load(load::Arguments),
     /// Ask a server whether it is serving
     Health(health::Arguments),
+    /// Print a script that lets your shell complete commands and flags
+    Completions(completions::Arguments),
 }
 
 impl Cli {
     pub(crate) async fn run(self) -> Result<(), Failure> {
         let (target, interrupt) = (&self.target, Interrupt::listen());
-        match self.command {
-            Command::Play(arguments) => arguments.errand()?.run(target, &interrupt).await,
-            Command::Host(arguments) => arguments.errand()?.run(target, &interrupt).await,
-            Command::Join(arguments) => arguments.errand()?.run(target, &interrupt).await,
-            Command::Quick(arguments) => arguments.errand()?.run(target, &interrupt).await,
-            Command::Resume(arguments) => arguments.errand()?.run(target, &interrupt).await,
-            Command::Watch(arguments) => arguments.errand()?.run(target, &interrupt).await,
+        let Some(command) = self.command else {
+            let Some(look) = self.appearance.look() else {
+                console::note(Self::command().render_help());
+                return Err(Failure::bad_input("the menu needs the full screen; give a command, such as `rps play`"));
+            };
+            return run_menu(target, look, &interrupt).await;
+        };
+        match command {
+            Command::Play(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Host(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Join(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Quick(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Resume(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Watch(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
             Command::Load(arguments) => load::run(arguments, target, &interrupt).await,
             Command::Health(arguments) => interrupt.abandons(health::run(arguments, target)).await,
+            Command::Completions(arguments) => completions::run(arguments, Self::command()),
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

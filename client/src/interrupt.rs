@@ -1,15 +1,19 @@
-//! Ctrl-C.
+//! Ctrl-C, and the other signals that must not leave the full screen behind.
 
-use std::{process, time::Duration};
+use std::{io, process, time::Duration};
 
-use tokio::{signal::ctrl_c, time::timeout};
+use tokio::{signal::ctrl_c, task::spawn_blocking, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::failure::{Failure, INTERRUPTED};
+use crate::{
+    failure::{Failure, INTERRUPTED},
+    screen::restore_terminal,
+};
 
 /// How long a command gets to say its last words, since it may be blocked in a write.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+#[derive(Clone)]
 pub(crate) struct Interrupt(CancellationToken);
 
 impl Interrupt {
@@ -19,12 +23,27 @@ impl Interrupt {
         let requested = token.clone();
         tokio::spawn(async move {
             if ctrl_c().await.is_ok() {
-                requested.cancel();
-                _ = timeout(PATIENCE, ctrl_c()).await;
-                process::exit(INTERRUPTED.into());
+                stop(requested).await;
             }
         });
         Self(token)
+    }
+
+    /// From now on, SIGTERM, SIGHUP and SIGQUIT count as Ctrl-C.
+    pub(crate) fn include_termination(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use tokio::signal::unix::{SignalKind, signal};
+            for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()] {
+                let (mut signals, requested) = (signal(kind)?, self.0.clone());
+                tokio::spawn(async move {
+                    if signals.recv().await.is_some() {
+                        stop(requested).await;
+                    }
+                });
+            }
+        }
+        Ok(())
     }
 
     /// Runs `work`, and drops it at Ctrl-C.
@@ -35,4 +54,12 @@ impl Interrupt {
             result = work => result,
         }
     }
+}
+
+async fn stop(requested: CancellationToken) {
+    requested.cancel();
+    _ = timeout(PATIENCE, ctrl_c()).await;
+    // Exiting runs no destructor. The terminal itself may be what is blocked.
+    _ = timeout(PATIENCE, spawn_blocking(restore_terminal)).await;
+    process::exit(INTERRUPTED.into());
 }

@@ -8,6 +8,7 @@ mod console;
 mod failure;
 mod game;
 mod interrupt;
+mod screen;
 mod throws;
 mod venue;
 

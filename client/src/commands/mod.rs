@@ -1,6 +1,7 @@
 //! A module for each command.
 
 pub(crate) mod bots;
+pub(crate) mod completions;
 pub(crate) mod enumerate;
 pub(crate) mod health;
 pub(crate) mod load;

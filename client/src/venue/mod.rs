@@ -140,6 +140,14 @@ impl Venue {
         Session::open(self.connection.clone(), self.opener.clone(), self.fate.clone())
     }
 
+    /// The seat's secret. Empty for a watcher, and against a bot.
+    pub(crate) fn token(&self) -> &str {
+        match &self.opener {
+            Opener::Play(start) => &start.resume_token,
+            Opener::Watch(_) => "",
+        }
+    }
+
     pub(crate) fn is_self_hosted(&self) -> bool {
         self.hosting.is_some()
     }

@@ -10,7 +10,7 @@ use rps_core::{
 };
 use rps_proto::{build, v1};
 
-use crate::{console::counted, failure::Failure, throws::Source};
+use crate::{console::counted, failure::Failure, screen::Appearance, throws::Source};
 
 /// What the match is to be.
 #[derive(Args)]
@@ -57,6 +57,9 @@ pub(super) struct Output {
     /// Print each event as a line of JSON
     #[arg(long)]
     pub(super) json: bool,
+
+    #[command(flatten)]
+    pub(super) appearance: Appearance,
 }
 
 #[derive(Args)]
@@ -80,10 +83,10 @@ fn odd(text: &str) -> Result<u32, String> {
 
 impl Terms {
     /// The request for these terms. A list that cannot finish the match is refused before it starts.
-    pub(super) fn start(&self, source: &Source) -> Result<v1::Start, Failure> {
-        source.check(self.variant).map_err(Failure::bad_input)?;
+    pub(super) fn start(&self, source: Option<&Source>) -> Result<v1::Start, Failure> {
+        source.map_or(Ok(()), |source| source.check(self.variant)).map_err(Failure::bad_input)?;
         let first_to = self.first_to.or(self.best_of.map(|rounds| rounds.div_ceil(2)));
-        let listed = source.list_length();
+        let listed = source.and_then(Source::list_length);
         match (listed, self.rounds.or(first_to)) {
             (Some(0), _) => return Err(Failure::bad_input("the list has no throws")),
             (Some(listed), Some(needed)) if listed < needed => {
@@ -104,11 +107,12 @@ impl Terms {
 }
 
 impl Player {
-    pub(super) fn source(&self) -> Result<Source, Failure> {
+    /// None for standard input, which must not be read until it is known that the screen has no use for it.
+    pub(super) fn source(&self) -> Result<Option<Source>, Failure> {
         match (&self.throws, &self.throws_file) {
-            (Some(list), _) => Source::list(list),
-            (_, Some(path)) => Source::file(path),
-            _ => Ok(Source::standard_input()),
+            (Some(list), _) => Source::list(list).map(Some),
+            (_, Some(path)) => Source::file(path).map(Some),
+            _ => Ok(None),
         }
     }
 }

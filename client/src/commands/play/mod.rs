@@ -18,6 +18,7 @@ use crate::{
     failure::Failure,
     game::play_by_lines,
     interrupt::Interrupt,
+    screen::{Appearance, play_on_screen},
     throws::Source,
     venue::{Invitation, Plan, Venue},
 };
@@ -133,7 +134,7 @@ fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
 impl Proposal {
     fn errand(self, plan: impl FnOnce(v1::Start) -> Plan) -> Result<Errand, Failure> {
         let source = self.player.source()?;
-        let mut start = self.terms.start(&source)?;
+        let mut start = self.terms.start(source.as_ref())?;
         start.player_name = self.name.name;
         Ok(Errand { plan: plan(start), source, output: self.player.output })
     }
@@ -179,21 +180,34 @@ impl Resume {
 
 impl Watch {
     pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        Ok(Errand { plan: Plan::Watch(self.invitation), source: Source::none(), output: self.output })
+        Ok(Errand { plan: Plan::Watch(self.invitation), source: None, output: self.output })
     }
 }
 
 /// What every match command comes down to.
 pub(crate) struct Errand {
     plan: Plan,
-    source: Source,
+    /// None for standard input.
+    source: Option<Source>,
     output: Output,
 }
 
 impl Errand {
-    pub(crate) async fn run(self, target: &Target, interrupt: &Interrupt) -> Result<(), Failure> {
+    pub(crate) async fn run(
+        self,
+        target: &Target,
+        appearance: Appearance,
+        interrupt: &Interrupt,
+    ) -> Result<(), Failure> {
+        let is_watching = matches!(self.plan, Plan::Watch(_));
+        let look =
+            appearance.with(self.output.appearance).look().filter(|_| self.source.is_none() && !self.output.json);
         let mut venue = interrupt.abandons(Venue::reach(self.plan, target)).await?;
-        let played = interrupt.abandons(play_by_lines(&mut venue, self.source, self.output.json)).await;
+        if let Some(look) = look {
+            return play_on_screen(venue, look, interrupt).await;
+        }
+        let source = self.source.unwrap_or_else(if is_watching { Source::none } else { Source::standard_input });
+        let played = interrupt.abandons(play_by_lines(&mut venue, source, self.output.json)).await;
         venue.leave().await.into_iter().for_each(console::note);
         played
     }

@@ -1,0 +1,269 @@
+//! What the screen knows of a match, and what each input does to it.
+
+use std::time::{Duration, Instant};
+
+use crossterm::event::KeyCode;
+use ratatui::layout::Rect;
+use rps_core::{Throw, game::FinishReason};
+
+use super::layout::Layout;
+use crate::{
+    game::{
+        Update,
+        event::{Event, Round, Started},
+        standing::Standing,
+    },
+    screen::{
+        input::{Input, RepeatFilter},
+        page::Page,
+        rules,
+    },
+};
+
+/// With `SETTLE`, one second: the most that the show may take from a player's clock.
+pub(super) const SHAKE: Duration = Duration::from_millis(780);
+/// After the picture changes, a key was probably meant for what was there before.
+const SETTLE: Duration = Duration::from_millis(220);
+pub(super) const CHEER: Duration = Duration::from_millis(500);
+/// How long the last round stays before the summary.
+const LAST_LOOK: Duration = Duration::from_millis(1500);
+pub(super) const CELEBRATION: Duration = Duration::from_millis(2500);
+const FRAME: Duration = Duration::from_millis(33);
+
+/// The fractions go from 0 to 1 as the animation plays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    Lobby,
+    Fists,
+    Shaking(f32),
+    Open(f32),
+    Over(f32),
+}
+
+pub(super) enum Overlay {
+    Leaving,
+    Help(Page),
+}
+
+/// What the driver is to do.
+#[derive(Debug, PartialEq)]
+pub(super) enum Order {
+    Throw(u32, Throw),
+    Resign,
+    /// Close the room that nobody has joined, and go.
+    Withdraw,
+    Leave,
+    Rematch,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Rematch {
+    #[default]
+    Possible,
+    Offered,
+    ServerGone,
+}
+
+/// What is known before the server says anything.
+#[derive(Default)]
+pub(super) struct Setting {
+    /// Which server it is, in a few words.
+    pub(super) place: String,
+    pub(super) notices: Vec<String>,
+    pub(super) is_self_hosted: bool,
+    /// The opponent, if this is a rematch.
+    pub(super) rival: Option<String>,
+    pub(super) has_motion: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Bout {
+    pub(super) setting: Setting,
+    pub(super) standing: Standing,
+    pub(super) overlay: Option<Overlay>,
+    /// The button that the arrows are on.
+    pub(super) selected: Option<usize>,
+    pub(super) my_throw: Option<Throw>,
+    pub(super) shows_my_throw: bool,
+    pub(super) rematch: Rematch,
+    /// Why the server refused a throw in this round.
+    pub(super) refusal: Option<String>,
+    /// When the hands of the latest round open, and when the summary appears.
+    opens_at: Option<Instant>,
+    ends_at: Option<Instant>,
+    repeats: RepeatFilter,
+}
+
+impl Bout {
+    /// Takes over the keys' history, as a key may still be held from the last match.
+    pub(super) fn new(setting: Setting, earlier: Self) -> Self {
+        Self { setting, repeats: earlier.repeats, shows_my_throw: earlier.shows_my_throw, ..Self::default() }
+    }
+
+    pub(super) fn apply(&mut self, update: &Update, now: Instant) {
+        self.standing.apply(update, now);
+        let Update::Event(timed) = update else { return };
+        match &timed.event {
+            Event::Started(_) => self.overlay = None,
+            Event::Round(round) => {
+                let is_replayed =
+                    self.standing.started.as_ref().is_some_and(|start| round.number <= start.rounds_played);
+                // Rounds that come faster than they can be acted out are only shown.
+                let is_hurried = self.opens_at.is_some_and(|opens| now < opens + SETTLE);
+                let shakes = self.setting.has_motion && !is_replayed && !is_hurried;
+                self.opens_at = Some(if shakes { now + SHAKE } else { now });
+                (self.my_throw, self.refusal) = (None, None);
+            }
+            Event::Finished(finished) => {
+                let last_look = self.opens_at.filter(|_| finished.reason == FinishReason::Completed);
+                self.ends_at = Some(last_look.map_or(now, |opens| opens + LAST_LOOK));
+                self.overlay = None;
+            }
+            Event::Rejected { message, .. } => self.refusal = Some(message.clone()),
+            _ => {}
+        }
+    }
+
+    pub(super) fn phase(&self, now: Instant) -> Phase {
+        let played = |start: Instant, length| match self.setting.has_motion {
+            true => (now - start).div_duration_f32(length).min(1.0),
+            false => 1.0,
+        };
+        match (self.opens_at, self.ends_at) {
+            _ if self.standing.started.is_none() => Phase::Lobby,
+            (_, Some(ends)) if ends <= now => Phase::Over(played(ends, CELEBRATION)),
+            (Some(opens), _) if now < opens => Phase::Shaking(1.0 - (opens - now).div_duration_f32(SHAKE)),
+            (Some(opens), _) if self.is_watched() || !self.standing.has_thrown() => Phase::Open(played(opens, CHEER)),
+            _ => Phase::Fists,
+        }
+    }
+
+    /// The rounds that the screen may tell of: not the one whose hands are still shaking.
+    pub(super) fn shown_rounds(&self, now: Instant) -> &[Round] {
+        let rounds = self.standing.rounds.as_slice();
+        &rounds[..rounds.len().saturating_sub(matches!(self.phase(now), Phase::Shaking(_)).into())]
+    }
+
+    pub(super) fn is_watched(&self) -> bool {
+        self.standing.started.as_ref().is_some_and(Started::is_watched)
+    }
+
+    pub(super) fn is_against_person(&self) -> bool {
+        self.standing.started.as_ref().is_some_and(|started| !started.is_against_bot() && !started.is_watched())
+    }
+
+    pub(super) fn can_rematch(&self) -> bool {
+        !self.is_watched() && self.rematch != Rematch::ServerGone
+    }
+
+    pub(super) fn next_frame(&self, now: Instant) -> Option<Instant> {
+        match self.phase(now) {
+            Phase::Shaking(_) | Phase::Open(..1.0) | Phase::Over(..1.0) => Some(now + FRAME),
+            Phase::Lobby | Phase::Over(_) => None,
+            Phase::Fists | Phase::Open(_) => self.ends_at.or_else(|| {
+                let left = self.standing.time_left(now).filter(|left| !left.is_zero())?;
+                Some(now + Duration::from_millis(u64::from(left.subsec_millis()) + 1))
+            }),
+        }
+    }
+
+    pub(super) fn handle(&mut self, input: &Input, area: Rect, now: Instant) -> Option<Order> {
+        let is_fresh = self.repeats.is_fresh(input, now);
+        let is_settled = [self.opens_at, self.ends_at].into_iter().flatten().all(|change| now >= change + SETTLE);
+        let (is_meant, key) = (is_fresh && is_settled, input.command());
+        let order = match (self.overlay.take(), self.phase(now)) {
+            (Some(Overlay::Help(mut page)), _) => {
+                self.overlay = page.handle(input, area).then_some(Overlay::Help(page));
+                None
+            }
+            (Some(Overlay::Leaving), _) if !is_fresh => {
+                self.overlay = Some(Overlay::Leaving);
+                None
+            }
+            (Some(Overlay::Leaving), _) => self.answer_leaving(key),
+            (None, Phase::Lobby) => (is_fresh && is_quit(key)).then_some(Order::Withdraw),
+            (None, Phase::Over(_)) => self.handle_ending(key, is_meant, now),
+            (None, Phase::Shaking(_)) => {
+                (self.opens_at, self.ends_at) = (Some(now), self.ends_at.map(|_| now + LAST_LOOK));
+                None
+            }
+            (None, _) if self.ends_at.is_some() => {
+                let was_seen = self.opens_at.is_none_or(|opens| now >= opens + SETTLE);
+                self.ends_at = if is_fresh && was_seen { Some(now) } else { self.ends_at };
+                None
+            }
+            (None, _) if is_quit(key) && self.is_watched() => Some(Order::Leave),
+            (None, _) => {
+                let throw = self.handle_turn(input, area).filter(|_| is_meant && self.standing.is_my_turn());
+                throw.map(|throw| self.throw(throw))
+            }
+        };
+        order.inspect(|_| self.repeats.note_decision(now))
+    }
+
+    fn answer_leaving(&self, key: Option<KeyCode>) -> Option<Order> {
+        match key? {
+            KeyCode::Char('y') if self.standing.outage.is_none() => Some(Order::Resign),
+            KeyCode::Char('b') if self.is_against_person() => Some(Order::Leave),
+            _ => None,
+        }
+    }
+
+    fn handle_ending(&mut self, key: Option<KeyCode>, is_meant: bool, now: Instant) -> Option<Order> {
+        match key {
+            _ if !is_meant => None,
+            Some(KeyCode::Enter) if self.can_rematch() => Some(Order::Rematch),
+            _ if is_quit(key) => Some(Order::Leave),
+            _ => {
+                self.ends_at = now.checked_sub(CELEBRATION).or(self.ends_at);
+                None
+            }
+        }
+    }
+
+    /// Returns the throw that the input asks for, if any.
+    fn handle_turn(&mut self, input: &Input, area: Rect) -> Option<Throw> {
+        let throws = self.standing.variant().throws();
+        if let Input::Click(position) = input {
+            let buttons = Layout::of(area).buttons(throws);
+            return throws.get(buttons.iter().position(|button| button.contains(*position))?).copied();
+        }
+        let (count, can_pick) = (throws.len(), self.standing.is_my_turn());
+        match input.command()? {
+            KeyCode::Left | KeyCode::BackTab if can_pick => {
+                self.selected = Some((self.selected.unwrap_or(0) + count - 1) % count);
+            }
+            KeyCode::Right | KeyCode::Tab if can_pick => {
+                self.selected = Some(self.selected.map_or(0, |index| (index + 1) % count));
+            }
+            KeyCode::Enter | KeyCode::Char(' ') => return throws.get(self.selected?).copied(),
+            KeyCode::Char('h') => self.shows_my_throw = !self.shows_my_throw,
+            KeyCode::Char('?') => self.overlay = Some(Overlay::Help(self.help())),
+            key if is_quit(Some(key)) => self.overlay = Some(Overlay::Leaving),
+            KeyCode::Char(digit @ '1'..='9') => return throws.get(digit as usize - '1' as usize).copied(),
+            KeyCode::Char(letter) => return Throw::from_letter(letter).filter(|throw| throws.contains(throw)),
+            _ => {}
+        }
+        None
+    }
+
+    /// The selection goes, so that it neither gives the throw away nor lets a stray Enter repeat it.
+    fn throw(&mut self, throw: Throw) -> Order {
+        let round = self.standing.open_round();
+        self.standing.note_throw();
+        (self.my_throw, self.selected) = (Some(throw), None);
+        Order::Throw(round, throw)
+    }
+
+    fn help(&self) -> Page {
+        let watchable = self.standing.started.iter().filter(|started| !started.is_against_bot());
+        let invitation = watchable.flat_map(|Started { address, watch_code, .. }| {
+            ["# Others can watch with".into(), format!("rps watch {address}/{watch_code}"), String::new()]
+        });
+        Page::new(rules::TITLE, invitation.chain(rules::lines()))
+    }
+}
+
+fn is_quit(key: Option<KeyCode>) -> bool {
+    matches!(key, Some(KeyCode::Esc | KeyCode::Char('q')))
+}

@@ -1,0 +1,183 @@
+//! Drawing a match: the hands, what is said of them, and the buttons.
+
+use std::{f32::consts::PI, time::Instant};
+
+use ratatui::{
+    buffer::Buffer,
+    layout::{Margin, Rect},
+    style::{Style, Stylize},
+    text::{Line, Span},
+    widgets::{Block, BorderType, Clear, Widget},
+};
+use rps_core::{Outcome, Throw};
+
+use super::{
+    ending,
+    layout::Layout,
+    lobby, scoreboard,
+    state::{Bout, Overlay, Phase},
+};
+use crate::{
+    game::{
+        event::{Round, Started},
+        wording,
+    },
+    screen::{
+        art::{self, Hand, Side},
+        look::{self, Look},
+        text,
+        window::Scene,
+    },
+};
+
+const CHANT: [&str; 3] = ["Rock…", "Paper…", "Scissors…"];
+/// The part of the cheer that finishes the chant.
+const SHOOT: f32 = 0.55;
+
+impl Scene for Bout {
+    fn draw(&self, buffer: &mut Buffer, look: Look, now: Instant) {
+        let Some(started) = &self.standing.started else { return lobby::draw(self, buffer, look) };
+        if let Some(Overlay::Help(page)) = &self.overlay {
+            return page.draw(buffer, look, now);
+        }
+        let (layout, phase) = (Layout::of(buffer.area), self.phase(now));
+        scoreboard::draw(self, started, buffer, &layout, look, now);
+        if let Phase::Over(progress) = phase {
+            return ending::draw(self, started, buffer, &layout, look, progress);
+        }
+        draw_hands(self, buffer, layout.stage, look, phase);
+        text::put(buffer, layout.caption, caption(self, started, phase, layout.caption.width).centered());
+        if !self.is_watched() {
+            draw_buttons(self, buffer, &layout, phase);
+        }
+        draw_keys(self, buffer, &layout);
+        if matches!(self.overlay, Some(Overlay::Leaving)) {
+            draw_leaving(self, buffer, layout.stage);
+        }
+    }
+
+    fn next_change(&self, now: Instant) -> Option<Instant> {
+        self.next_frame(now)
+    }
+
+    fn takes_clicks(&self, now: Instant) -> bool {
+        !matches!(self.overlay, Some(Overlay::Help(_))) && !matches!(self.phase(now), Phase::Lobby | Phase::Over(_))
+    }
+}
+
+fn draw_hands(bout: &Bout, buffer: &mut Buffer, stage: Rect, look: Look, phase: Phase) {
+    let mut hands = [Side::Left, Side::Right].map(|side| Hand::new(Throw::Rock, side));
+    let mut cheered = None;
+    match (phase, bout.standing.rounds.last()) {
+        (Phase::Shaking(progress), _) => {
+            let raised = 1.4 * (progress * CHANT.len() as f32 * PI).sin().abs();
+            hands = hands.map(|hand| Hand { raised, ..hand });
+        }
+        (Phase::Open(progress), Some(round)) => {
+            (hands[0].throw, hands[1].throw) = (round.yours, round.theirs);
+            let lunge = (progress * PI).sin();
+            if round.outcome == Outcome::Draw {
+                hands = hands.map(|hand| Hand { advanced: -0.5 * lunge, ..hand });
+            } else {
+                let winner = usize::from(round.outcome == Outcome::Loss);
+                hands[winner].advanced = 1.2 * lunge;
+                hands[1 - winner] = Hand { advanced: -1.2 * lunge, faded: progress > 0.3, ..hands[1 - winner] };
+                cheered = Some((winner as u16, progress));
+            }
+        }
+        _ => hands[0].throw = bout.my_throw.filter(|_| bout.shows_my_throw).unwrap_or(Throw::Rock),
+    }
+    hands.into_iter().for_each(|hand| hand.draw(buffer, stage, look));
+    if let Some((winner, progress)) = cheered {
+        let width = (stage.width / 2).min(4 * stage.height);
+        let x = stage.x + stage.width / 2 - (1 - winner) * width;
+        art::sparks(buffer, Rect { x, width, ..stage }, progress);
+    }
+}
+
+fn caption(bout: &Bout, started: &Started, phase: Phase, width: u16) -> Line<'static> {
+    let standing = &bout.standing;
+    let opponent = text::shortened(&started.opponent_name, width / 3);
+    let words = match (phase, standing.rounds.last(), &standing.outage, &bout.refusal) {
+        (_, _, Some(cause), _) => format!("Reconnecting: {cause}…").fg(look::RED),
+        (_, _, _, Some(refusal)) => refusal.clone().fg(look::RED),
+        (Phase::Shaking(progress), ..) => {
+            let beat = ((progress * CHANT.len() as f32) as usize).min(CHANT.len() - 1);
+            CHANT[beat].to_uppercase().fg(look::GOLD)
+        }
+        (Phase::Open(..SHOOT), ..) => "SHOOT!".fg(look::GOLD),
+        (Phase::Open(_), Some(round), ..) => return verdict(round, started, width),
+        _ if bout.is_watched() => "Waiting for both throws…".into(),
+        _ if !standing.has_thrown() => "Choose your throw!".into(),
+        _ if standing.opponent_locked => "Ready…".into(),
+        _ => format!("Waiting for {opponent}…").into(),
+    };
+    Line::from(Span { content: text::shortened(&words.content, width).into(), ..words }.bold())
+}
+
+fn verdict(round: &Round, started: &Started, width: u16) -> Line<'static> {
+    let why = wording::explanation(round.yours, round.theirs)
+        .unwrap_or_else(|| format!("Both threw {}", wording::name(round.yours)));
+    let room = width.saturating_sub(why.len() as u16 + ".  scores.".len() as u16);
+    let scorer = |name: &str, side: Side| format!("{} scores.", text::shortened(name, room)).fg(side.colour());
+    let who = match round.outcome {
+        Outcome::Draw => "A draw.".fg(look::GOLD),
+        Outcome::Win if started.is_watched() => scorer(&started.player_name, Side::Left),
+        Outcome::Win => "You score!".fg(look::GREEN),
+        Outcome::Loss => scorer(&started.opponent_name, Side::Right),
+    };
+    Line::from_iter([format!("{why}. ").bold(), who.bold()])
+}
+
+fn draw_buttons(bout: &Bout, buffer: &mut Buffer, layout: &Layout, phase: Phase) {
+    let throws = bout.standing.variant().throws();
+    let is_live = bout.standing.is_my_turn() && !matches!(phase, Phase::Shaking(_));
+    for (index, (&throw, button)) in throws.iter().zip(layout.buttons(throws)).enumerate() {
+        let is_marked = bout.selected == Some(index) || (bout.shows_my_throw && bout.my_throw == Some(throw));
+        let accent = if is_live { look::BLUE } else { look::GREY };
+        let (before, after) = throw.name().split_once(throw.letter()).unwrap_or_default();
+        let key = throw.letter().to_ascii_uppercase().to_string().bold().underlined().fg(accent);
+        let mut label = Line::from_iter([before.into(), key, after.into()]).centered();
+        label = if is_live { label } else { label.fg(look::GREY) };
+        label = if is_marked { label.reversed() } else { label };
+        if layout.is_roomy {
+            let button = button.inner(Margin::new((button.width > 14).into(), 0));
+            let border = if is_marked { BorderType::Thick } else { BorderType::Rounded };
+            let block = Block::bordered().border_type(border).border_style(accent);
+            block.title(Line::from(format!(" {} ", index + 1)).centered()).render(button, buffer);
+            text::put(buffer, button.inner(Margin::new(1, 1)), label);
+        } else {
+            text::put(buffer, button, label);
+        }
+    }
+}
+
+fn draw_keys(bout: &Bout, buffer: &mut Buffer, layout: &Layout) {
+    let letters: Vec<String> = bout.standing.variant().throws().iter().map(|throw| throw.letter().into()).collect();
+    let letters = letters.join(" ");
+    let mut keys = Vec::new();
+    if bout.is_against_person() && bout.my_throw.is_some() {
+        keys.push(("h", if bout.shows_my_throw { "hide my throw" } else { "show my throw" }));
+    } else if !bout.is_watched() {
+        keys.push((letters.as_str(), "throw"));
+        keys.extend(layout.is_roomy.then_some(("← → Enter", "pick")));
+    }
+    keys.extend([("?", "help"), ("q", "leave")]);
+    text::put_keys(buffer, buffer.area, &keys);
+}
+
+fn draw_leaving(bout: &Bout, buffer: &mut Buffer, stage: Rect) {
+    let answers = [
+        bout.standing.outage.is_none().then_some(("y", "yes, I give up")),
+        bout.is_against_person().then_some(("b", "back later; the clock runs on")),
+        Some(("n", "no, keep playing")),
+    ];
+    let height = answers.iter().flatten().count() as u16 + 2;
+    let dialog = text::narrowed(text::rows(stage, stage.height.saturating_sub(height) / 2, height), 38);
+    Clear.render(dialog, buffer);
+    let block = Block::bordered().border_type(BorderType::Thick).border_style(Style::new().fg(look::GOLD));
+    block.title(Line::from(" Leave this match? ").bold().centered()).render(dialog, buffer);
+    for (row, (key, meaning)) in dialog.inner(Margin::new(3, 1)).rows().zip(answers.into_iter().flatten()) {
+        text::put(buffer, row, Line::from_iter([key.bold(), "  ".into(), meaning.into()]));
+    }
+}

@@ -1,0 +1,10 @@
+//! What `rps` alone opens: who to play, how long, and which game.
+
+mod driver;
+mod entries;
+mod state;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub(crate) use driver::run_menu;

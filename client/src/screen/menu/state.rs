@@ -1,0 +1,185 @@
+//! What has been chosen in the menu, and what each input does to it.
+
+use crossterm::event::KeyCode;
+use ratatui::layout::Rect;
+use rps_core::{
+    Variant,
+    game::Length,
+    text::{player_name, printable},
+};
+use rps_proto::{
+    build,
+    v1::{self, start::Opponent},
+};
+
+use super::{
+    entries::{Action, ENTRIES, Fetch, Question},
+    view,
+};
+use crate::{screen::input::Input, venue::Plan};
+
+const LENGTHS: [Length; 7] = [
+    Length::FirstTo(2),
+    Length::FirstTo(3),
+    Length::FirstTo(4),
+    Length::Rounds(10),
+    Length::Rounds(30),
+    Length::Rounds(100),
+    Length::FirstTo(1),
+];
+const LONGEST_NAME: usize = 32;
+const LONGEST_ANSWER: usize = 400;
+
+/// What the driver is to do.
+pub(super) enum Wish {
+    Play(Box<Plan>),
+    ListBots,
+    Read(&'static str, Fetch),
+    Quit,
+}
+
+#[derive(Default)]
+pub(super) enum Step {
+    #[default]
+    Entries,
+    Bots,
+    Typing {
+        question: Question,
+        answer: String,
+        objection: Option<String>,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Menu {
+    pub(super) step: Step,
+    pub(super) entry: usize,
+    pub(super) bots: Vec<v1::BotInfo>,
+    pub(super) bot: usize,
+    pub(super) name: String,
+    pub(super) variant: Variant,
+    length: usize,
+}
+
+impl Menu {
+    pub(super) fn new(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    pub(super) fn length(&self) -> Length {
+        LENGTHS[self.length]
+    }
+
+    /// A bot that needs an argument is for the command line.
+    pub(super) fn offer_bots(&mut self, mut bots: Vec<v1::BotInfo>) {
+        bots.retain(|bot| !bot.name.contains(':'));
+        bots.sort_by_key(|bot| bot.difficulty);
+        self.bot = self.bot.min(bots.len().saturating_sub(1));
+        (self.bots, self.step) = (bots, Step::Bots);
+    }
+
+    pub(super) fn handle(&mut self, input: &Input, area: Rect) -> Option<Wish> {
+        if matches!(self.step, Step::Typing { .. }) {
+            return self.handle_typing(input);
+        }
+        let clicked = if let Input::Click(at) = input { Some(view::line_at(self, area, *at)?) } else { None };
+        let is_main = matches!(self.step, Step::Entries);
+        let (cursor, count) = if is_main { (&mut self.entry, ENTRIES.len()) } else { (&mut self.bot, self.bots.len()) };
+        *cursor = clicked.unwrap_or(*cursor);
+        match clicked.map(|_| KeyCode::Enter).or(input.command())? {
+            KeyCode::Up | KeyCode::BackTab | KeyCode::Char('k') => *cursor = (*cursor + count).checked_sub(1)? % count,
+            KeyCode::Down | KeyCode::Tab | KeyCode::Char('j') => *cursor = (*cursor + 1).checked_rem(count)?,
+            KeyCode::Home => *cursor = 0,
+            KeyCode::End => *cursor = count.saturating_sub(1),
+            KeyCode::Left if is_main => self.adjust(LENGTHS.len() - 1),
+            KeyCode::Right if is_main => self.adjust(1),
+            KeyCode::Enter | KeyCode::Char(' ') if is_main => return self.choose(),
+            KeyCode::Enter | KeyCode::Char(' ') => {
+                let mut start = self.start();
+                start.opponent = Some(Opponent::bot(self.bots.get(self.bot)?.name.clone(), None));
+                return play(Plan::Bot(start));
+            }
+            KeyCode::Char('q') if is_main => return Some(Wish::Quit),
+            KeyCode::Esc if is_main => self.entry = ENTRIES.len() - 1,
+            KeyCode::Esc | KeyCode::Left | KeyCode::Backspace | KeyCode::Char('q') => self.step = Step::Entries,
+            _ => {}
+        }
+        None
+    }
+
+    fn adjust(&mut self, steps: usize) {
+        match (ENTRIES[self.entry].action, self.variant) {
+            (Action::ChangeLength, _) => self.length = (self.length + steps) % LENGTHS.len(),
+            (Action::ChangeVariant, Variant::Classic) => self.variant = Variant::LizardSpock,
+            (Action::ChangeVariant, _) => self.variant = Variant::Classic,
+            _ => {}
+        }
+    }
+
+    fn choose(&mut self) -> Option<Wish> {
+        let entry = &ENTRIES[self.entry];
+        match entry.action {
+            Action::ChooseBot => return Some(Wish::ListBots),
+            Action::Host => return play(Plan::Host(self.start(), None)),
+            Action::Quick => return play(Plan::Quick(self.start())),
+            Action::Resume => return play(Plan::Resume(None)),
+            Action::Read(fetch) => return Some(Wish::Read(entry.label, fetch)),
+            Action::Quit => return Some(Wish::Quit),
+            Action::ChangeLength | Action::ChangeVariant => self.adjust(1),
+            Action::Ask(question) => {
+                let answer = if question == Question::Name { printable(&self.name) } else { String::new() };
+                self.step = Step::Typing { question, answer, objection: None };
+            }
+        }
+        None
+    }
+
+    fn handle_typing(&mut self, input: &Input) -> Option<Wish> {
+        let start = self.start();
+        let Step::Typing { question, answer, objection } = &mut self.step else { return None };
+        *objection = None;
+        let mut add = |text: &str| {
+            let room = LONGEST_ANSWER.saturating_sub(answer.chars().count());
+            answer.extend(text.chars().map(|typed| if typed.is_control() { ' ' } else { typed }).take(room));
+        };
+        match input {
+            Input::Key(KeyCode::Char(typed)) => add(&typed.to_string()),
+            Input::Paste(text) => add(text),
+            Input::Key(KeyCode::Backspace) => _ = answer.pop(),
+            Input::Key(KeyCode::Esc) => self.step = Step::Entries,
+            Input::Key(KeyCode::Enter) => {
+                let read = match question {
+                    Question::Invitation => answer.parse().map(|to| play(Plan::Join(start, to))).map_err(String::from),
+                    Question::WatchCode => answer.parse().map(|to| play(Plan::Watch(to))).map_err(String::from),
+                    Question::Name => {
+                        player_name(answer, LONGEST_NAME).map_err(|error| error.to_string()).map(|name| {
+                            self.name = name.into();
+                            None
+                        })
+                    }
+                };
+                match read {
+                    Ok(wish) => {
+                        self.step = Step::Entries;
+                        return wish;
+                    }
+                    Err(why) => *objection = Some(why),
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn start(&self) -> v1::Start {
+        build(|start: &mut v1::Start| {
+            start.player_name = self.name.clone();
+            start.set_variant(self.variant.into());
+            start.set_length(self.length());
+        })
+    }
+}
+
+fn play(plan: Plan) -> Option<Wish> {
+    Some(Wish::Play(Box::new(plan)))
+}

@@ -1,0 +1,88 @@
+//! A page of text that scrolls.
+
+use std::time::Instant;
+
+use crossterm::event::KeyCode;
+use ratatui::{
+    buffer::Buffer,
+    layout::{Margin, Rect},
+    style::Stylize,
+    text::Line,
+    widgets::{Block, BorderType, Widget},
+};
+use rps_core::text::printable;
+
+use super::{
+    input::Input,
+    look::{self, Look},
+    text,
+    window::Scene,
+};
+
+const WIDEST: u16 = 100;
+const HEADING: &str = "# ";
+
+pub(super) struct Page {
+    title: String,
+    lines: Vec<String>,
+    scrolled: usize,
+}
+
+impl Page {
+    /// Lines that are too long are wrapped, and one that starts with "# " is a heading.
+    pub(super) fn new(title: &str, lines: impl IntoIterator<Item = String>) -> Self {
+        Self { title: title.into(), lines: lines.into_iter().map(|line| printable(&line)).collect(), scrolled: 0 }
+    }
+
+    /// Returns false when the reader is done.
+    pub(super) fn handle(&mut self, input: &Input, area: Rect) -> bool {
+        let body = body(area);
+        let (screenful, last) = (usize::from(body.height), self.last_scroll(body));
+        let scrolled = self.scrolled.min(last);
+        self.scrolled = match input.command() {
+            Some(KeyCode::Esc | KeyCode::Enter | KeyCode::Backspace | KeyCode::Char('q' | '?')) => return false,
+            Some(KeyCode::Up) => scrolled.saturating_sub(1),
+            Some(KeyCode::Down) => scrolled + 1,
+            Some(KeyCode::PageUp) => scrolled.saturating_sub(screenful),
+            Some(KeyCode::PageDown | KeyCode::Char(' ')) => scrolled + screenful,
+            Some(KeyCode::Home) => 0,
+            Some(KeyCode::End) => last,
+            _ => scrolled,
+        };
+        true
+    }
+
+    fn rows(&self, width: u16) -> impl Iterator<Item = Line<'static>> {
+        self.lines.iter().flat_map(move |line| {
+            let heading = line.strip_prefix(HEADING);
+            let rows = text::wrapped(heading.unwrap_or(line), width).into_iter().map(Line::from);
+            rows.map(move |row| if heading.is_some() { row.bold().fg(look::GOLD) } else { row })
+        })
+    }
+
+    fn last_scroll(&self, body: Rect) -> usize {
+        self.rows(body.width).count().saturating_sub(body.height.into())
+    }
+}
+
+fn border(area: Rect) -> Rect {
+    text::narrowed(text::rows(area, 0, area.height.saturating_sub(1)), WIDEST)
+}
+
+fn body(area: Rect) -> Rect {
+    border(area).inner(Margin::new(2, 1))
+}
+
+impl Scene for Page {
+    fn draw(&self, buffer: &mut Buffer, _: Look, _: Instant) {
+        let (area, body) = (buffer.area, body(buffer.area));
+        let last = self.last_scroll(body);
+        let block = Block::bordered().border_type(BorderType::Rounded).border_style(look::BLUE);
+        let more = Line::from(if self.scrolled < last { " ↓ more " } else { "" }).right_aligned();
+        block.title(format!(" {} ", self.title).bold()).title_bottom(more).render(border(area), buffer);
+        for (row, line) in body.rows().zip(self.rows(body.width).skip(self.scrolled.min(last))) {
+            text::put(buffer, row, line);
+        }
+        text::put_keys(buffer, area, &[("↑↓", "scroll"), ("Esc", "back")][usize::from(last == 0)..]);
+    }
+}
