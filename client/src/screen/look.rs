@@ -11,6 +11,8 @@ pub(super) const PINK: Color = Color::Indexed(198);
 pub(super) const GREEN: Color = Color::Indexed(35);
 pub(super) const RED: Color = Color::Indexed(196);
 pub(super) const GOLD: Color = Color::Indexed(172);
+/// For pictures: too pale for text on white.
+pub(super) const BRIGHT_GOLD: Color = Color::Indexed(214);
 pub(super) const GREY: Color = Color::Indexed(244);
 
 /// The flags that choose how a match looks on a terminal.

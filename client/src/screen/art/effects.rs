@@ -2,12 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use ratatui::{buffer::Buffer, layout::Rect, style::Color};
+use ratatui::{buffer::Buffer, layout::{Margin, Position, Rect}, style::Color};
 
 use super::canvas::Canvas;
 use crate::screen::look::{self, Look};
 
-const FESTIVE: [Color; 5] = [look::GOLD, look::PINK, look::BLUE, look::GREEN, Color::Indexed(135)];
+const FESTIVE: [Color; 5] = [look::BRIGHT_GOLD, look::PINK, look::BLUE, look::GREEN, Color::Indexed(135)];
 
 /// The same number from 0 to 1 for the same arguments, so that a frame depends on its time alone.
 fn scatter(index: u32, aspect: u32) -> f32 {
@@ -15,36 +15,48 @@ fn scatter(index: u32, aspect: u32) -> f32 {
     ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 16) as f32 / 65536.0
 }
 
-/// `x` and `y` go from 0 to 1 across the area. Whatever is drawn there already stays in front.
-fn dot(buffer: &mut Buffer, area: Rect, (x, y): (f32, f32), symbol: char, colour: Color) {
-    if (0.0..1.0).contains(&x) && (0.0..1.0).contains(&y) {
-        let position = (area.x + (x * f32::from(area.width)) as u16, area.y + (y * f32::from(area.height)) as u16);
-        if let Some(cell) = buffer.cell_mut(position).filter(|cell| cell.symbol() == " " && cell.bg == Color::Reset) {
-            cell.set_char(symbol).set_fg(colour);
-        }
-    }
+/// The cell at `x` and `y`, which go from 0 to 1 across `area`, if nothing is drawn in it or beside it.
+fn clearing(buffer: &Buffer, area: Rect, (x, y): (f32, f32), margin: Margin) -> Option<Position> {
+    let along = |part: f32, length: u16| (0.0..1.0).contains(&part).then_some((part * f32::from(length)) as u16);
+    let centre = Position::new(area.x + along(x, area.width)?, area.y + along(y, area.height)?);
+    let is_blank = |at| buffer.cell(at).is_some_and(|cell| cell.symbol() == " " && cell.bg == Color::Reset);
+    Rect::new(centre.x, centre.y, 1, 1).outer(margin).intersection(area).positions().all(is_blank).then_some(centre)
 }
 
 /// Stars fly out from the middle of `area`, and stay around its edge when `progress` reaches 1.
-pub(crate) fn sparks(buffer: &mut Buffer, area: Rect, progress: f32) {
-    let count = u32::from(area.width) / 3 + 4;
-    let reach = 1.0 - (1.0 - progress).powi(2) * 0.6;
+pub(crate) fn sparks(buffer: &mut Buffer, area: Rect, progress: f32, look: Look) {
+    let count = u32::from(area.width);
+    let reach = 1.0 - (1.0 - progress).powi(2) * 0.5;
     for index in 0..count {
-        let (sin, cos) = (TAU * (index as f32 + scatter(index, 0)) / count as f32).sin_cos();
-        let radius = reach * (0.46 + 0.1 * scatter(index, 1));
-        let symbol = ['✦', '+', '✦', '·'][(index + (progress * 4.0) as u32) as usize % 4];
-        dot(buffer, area, (0.55 + radius * cos * 0.85, 0.5 + radius * sin), symbol, look::GOLD);
+        let (sin, cos) = (TAU * scatter(index, 0)).sin_cos();
+        let radius = reach * (0.44 + 0.16 * scatter(index, 1));
+        let place = (0.5 + radius * cos, 0.5 + radius * sin);
+        let is_large = look.unicode && area.height > 8 && (index + (progress * 3.0) as u32) % 3 != 0;
+        match clearing(buffer, area, place, Margin::new(if is_large { 3 } else { 2 }, 1)) {
+            Some(centre) if is_large => {
+                let star = Rect::new(centre.x, centre.y, 1, 1).outer(Margin::new(1, 1)).intersection(area);
+                let (mut canvas, top) = (Canvas::over(star), i32::from(centre.y > area.y));
+                for (x, y) in [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)].into_iter().filter(|_| star.width == 3) {
+                    canvas.set(x, top + y, look::BRIGHT_GOLD);
+                }
+                canvas.paint(buffer, look);
+            }
+            Some(centre) => _ = buffer[centre].set_char('✦').set_fg(look::BRIGHT_GOLD),
+            None => {}
+        }
     }
 }
 
 /// Falls from above, and hangs in the air when `progress` reaches 1.
 pub(crate) fn confetti(buffer: &mut Buffer, area: Rect, progress: f32) {
     let to_fall = (1.0 - progress).powi(2);
-    for index in 0..area.area() / 9 {
+    for index in 0..area.area() / 4 {
         let y = 2.0 * scatter(index, 0) - to_fall * (2.0 + scatter(index, 1));
         let x = scatter(index, 2) + 0.02 * (9.0 * y + index as f32).sin();
         let symbol = ['▪', '✦', '•', '▴'][index as usize % 4];
-        dot(buffer, area, (x, y), symbol, FESTIVE[index as usize % FESTIVE.len()]);
+        if let Some(position) = clearing(buffer, area, (x, y), Margin::new(2, 0)) {
+            buffer[position].set_char(symbol).set_fg(FESTIVE[index as usize % FESTIVE.len()]);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! An arm reaching in from the side of the screen.
 
-use ratatui::{buffer::Buffer, layout::Rect, style::Color};
+use ratatui::{buffer::Buffer, layout::Rect, style::{Color, Style}};
 use rps_core::Throw;
 
 use super::{
@@ -65,11 +65,12 @@ impl Hand {
         let sketch = Sketch::fitting(self.throw, width / 2 - 1, height);
         let left = self.cuff_column(width, sketch.size.0, sketch.size.0 as f32 / 9.0);
         let top = (height - sketch.size.1 + 1) / 2 - self.raised.round() as i32;
+        let style = if self.faded { Style::new().fg(look::GREY) } else { Style::new().fg(self.side.colour()).bold() };
         for (x, y) in (0..width * height).map(|index| (index % width, index / width)) {
             let Some(character) = sketch.character(x - left, y - top).filter(|&drawn| drawn != ' ') else { continue };
             let character = if self.side == Side::Left { character } else { sketches::mirrored(character) };
             if let Some(cell) = buffer.cell_mut((stage.x + self.column(x, width) as u16, stage.y + y as u16)) {
-                cell.set_char(character).set_fg(if self.faded { look::GREY } else { self.side.colour() });
+                cell.set_char(character).set_style(style);
             }
         }
     }

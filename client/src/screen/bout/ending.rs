@@ -35,17 +35,16 @@ pub(super) fn draw(bout: &Bout, started: &Started, buffer: &mut Buffer, layout: 
     let is_won = finished.outcome == Outcome::Win && !started.is_watched();
     let (banner, below) = divide(body);
     let words = text::narrowed(below, if is_won && below.width >= 80 { (below.width - 40).min(60) } else { 70 });
+    let colour = if is_won { look::BRIGHT_GOLD } else { look::BLUE };
+    art::shout(buffer, banner.inner(Margin::new(1, 0)), &[(summary::headline(finished, started), colour)], look);
     if is_won {
-        art::confetti(buffer, body, progress);
         let margin = (words.x - below.x).min(40);
         for x in [words.x - margin, words.right()] {
-            let plinth = Rect { x, width: margin, ..below };
-            art::cup(buffer, plinth, look);
+            art::cup(buffer, Rect { x, width: margin, ..below }, look);
         }
+        art::confetti(buffer, body, progress);
         Clear.render(words, buffer);
     }
-    let colour = if is_won { look::GOLD } else { look::BLUE };
-    art::shout(buffer, banner.inner(Margin::new(1, 0)), &[(summary::headline(finished, started), colour)], look);
 
     let (plain, bold) = (Style::new(), Style::new().bold());
     let mut paragraphs = vec![(wording::result(finished, Some(started)), bold)];

@@ -98,17 +98,18 @@ fn status(bout: &Bout, side: Side, phase: Phase) -> Span<'static> {
 fn progress(bout: &Bout, started: &Started, score: Score, in_words: bool, now: Instant) -> Line<'static> {
     let is_decided = bout.standing.finished.is_some() && score == bout.standing.score();
     let round = score.rounds() + u32::from(!is_decided);
-    let mut line = Line::from(match (started.length, in_words) {
+    let stage = match (started.length, in_words) {
         (Length::Rounds(rounds), true) => format!("Round {round} of {rounds}"),
         (Length::Rounds(rounds), false) => format!("{round}/{rounds}"),
         (Length::FirstTo(wins), true) => format!("Round {round}, first to {wins}"),
         (Length::FirstTo(wins), false) => format!("first to {wins}"),
         _ => format!("Round {round}"),
-    });
+    };
+    let mut line = Line::from(stage.fg(look::GREY));
     // The server's clock stops in an outage, so ours would be wrong.
     if let Some(left) = bout.standing.time_left(now).filter(|_| bout.standing.outage.is_none()) {
         let clock = wording::clock(left);
-        line.push_span(if in_words { " · " } else { " " });
+        line.push_span(if in_words { " · " } else { " " }.fg(look::GREY));
         line.push_span(match (left <= HURRY, in_words) {
             (true, true) => format!(" {clock} left! ").bold().reversed().fg(look::RED),
             (true, false) => clock.bold().reversed().fg(look::RED),
@@ -116,7 +117,7 @@ fn progress(bout: &Bout, started: &Started, score: Score, in_words: bool, now: I
             (false, false) => clock.into(),
         });
     }
-    line.fg(look::GREY)
+    line
 }
 
 fn draw_history(started: &Started, rounds: &[Round], buffer: &mut Buffer, layout: &Layout, phase: Phase) {

@@ -91,7 +91,7 @@ fn draw_hands(bout: &Bout, buffer: &mut Buffer, stage: Rect, look: Look, phase: 
     if let Some((winner, progress)) = cheered {
         let width = (stage.width / 2).min(4 * stage.height);
         let x = stage.x + stage.width / 2 - (1 - winner) * width;
-        art::sparks(buffer, Rect { x, width, ..stage }, progress);
+        art::sparks(buffer, Rect { x, width, ..stage }, progress, look);
     }
 }
 
@@ -118,12 +118,12 @@ fn caption(bout: &Bout, started: &Started, phase: Phase, width: u16) -> Line<'st
 fn verdict(round: &Round, started: &Started, width: u16) -> Line<'static> {
     let why = wording::explanation(round.yours, round.theirs)
         .unwrap_or_else(|| format!("Both threw {}", wording::name(round.yours)));
-    let room = width.saturating_sub(why.len() as u16 + ".  scores.".len() as u16);
-    let scorer = |name: &str, side: Side| format!("{} scores.", text::shortened(name, room)).fg(side.colour());
+    let room = width.saturating_sub(why.len() as u16 + ". Point to .".len() as u16);
+    let scorer = |name: &str, side: Side| format!("Point to {}.", text::shortened(name, room)).fg(side.colour());
     let who = match round.outcome {
         Outcome::Draw => "A draw.".fg(look::GOLD),
         Outcome::Win if started.is_watched() => scorer(&started.player_name, Side::Left),
-        Outcome::Win => "You score!".fg(look::GREEN),
+        Outcome::Win => "Point to you!".fg(look::GREEN),
         Outcome::Loss => scorer(&started.opponent_name, Side::Right),
     };
     Line::from_iter([format!("{why}. ").bold(), who.bold()])

@@ -81,7 +81,7 @@ pub(super) fn line_at(menu: &Menu, area: Rect, position: Position) -> Option<usi
 impl Scene for Menu {
     fn draw(&self, buffer: &mut Buffer, look: Look, _: Instant) {
         let (area, layout) = (buffer.area, Layout::of(buffer.area));
-        let logo = [("ROCK  ", look::BLUE), ("PAPER  ", look::GOLD), ("SCISSORS", look::PINK)];
+        let logo = [("ROCK  ", look::BLUE), ("PAPER  ", look::BRIGHT_GOLD), ("SCISSORS", look::PINK)];
         art::shout(buffer, layout.logo, &logo, look);
         let (cursor, count, hint, keys): (_, _, _, &[_]) = match &self.step {
             Step::Typing { question, answer, objection } => {
