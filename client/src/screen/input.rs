@@ -62,14 +62,8 @@ pub(super) struct RepeatFilter {
 impl RepeatFilter {
     pub(super) fn is_fresh(&mut self, input: &Input, now: Instant) -> bool {
         let held_until = self.last.take().filter(|(last, until)| last == input && now < *until).map(|(_, until)| until);
-        self.last = Some((input.clone(), held_until.unwrap_or(now).max(now + REPEAT_INTERVAL)));
+        let until = held_until.map_or(now + REPEAT_DELAY, |until| until.max(now + REPEAT_INTERVAL));
+        self.last = Some((input.clone(), until));
         held_until.is_none()
-    }
-
-    /// The last input did something that must not be done twice by accident.
-    pub(super) fn note_decision(&mut self, now: Instant) {
-        if let Some((_, until)) = &mut self.last {
-            *until = now + REPEAT_DELAY;
-        }
     }
 }

@@ -52,6 +52,23 @@ impl Page {
         true
     }
 
+    /// Where a page goes when it has the window to itself.
+    pub(super) fn whole(window: Rect) -> Rect {
+        text::rows(window, 0, window.height.saturating_sub(1))
+    }
+
+    pub(super) fn draw_in(&self, buffer: &mut Buffer, area: Rect) {
+        let body = body(area);
+        let last = self.last_scroll(body);
+        let block = Block::bordered().border_type(BorderType::Rounded).border_style(look::BLUE);
+        let more = Line::from(if self.scrolled < last { " ↓ more " } else { "" }).right_aligned();
+        block.title(format!(" {} ", self.title).bold()).title_bottom(more).render(border(area), buffer);
+        for (row, line) in body.rows().zip(self.rows(body.width).skip(self.scrolled.min(last))) {
+            text::put(buffer, row, line);
+        }
+        text::put_keys(buffer, buffer.area, &[("↑↓", "scroll"), ("Esc", "back")][usize::from(last == 0)..]);
+    }
+
     fn rows(&self, width: u16) -> impl Iterator<Item = Line<'static>> {
         self.lines.iter().flat_map(move |line| {
             let heading = line.strip_prefix(HEADING);
@@ -66,7 +83,7 @@ impl Page {
 }
 
 fn border(area: Rect) -> Rect {
-    text::narrowed(text::rows(area, 0, area.height.saturating_sub(1)), WIDEST)
+    text::narrowed(area, WIDEST)
 }
 
 fn body(area: Rect) -> Rect {
@@ -75,14 +92,6 @@ fn body(area: Rect) -> Rect {
 
 impl Scene for Page {
     fn draw(&self, buffer: &mut Buffer, _: Look, _: Instant) {
-        let (area, body) = (buffer.area, body(buffer.area));
-        let last = self.last_scroll(body);
-        let block = Block::bordered().border_type(BorderType::Rounded).border_style(look::BLUE);
-        let more = Line::from(if self.scrolled < last { " ↓ more " } else { "" }).right_aligned();
-        block.title(format!(" {} ", self.title).bold()).title_bottom(more).render(border(area), buffer);
-        for (row, line) in body.rows().zip(self.rows(body.width).skip(self.scrolled.min(last))) {
-            text::put(buffer, row, line);
-        }
-        text::put_keys(buffer, area, &[("↑↓", "scroll"), ("Esc", "back")][usize::from(last == 0)..]);
+        self.draw_in(buffer, Self::whole(buffer.area));
     }
 }

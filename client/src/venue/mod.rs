@@ -27,7 +27,8 @@ pub(crate) enum Plan {
     Bot(v1::Start),
     Host(v1::Start, Option<SocketAddr>),
     Join(v1::Start, Invitation),
-    Quick(v1::Start),
+    /// On this server, or else on the usual one.
+    Quick(v1::Start, Option<Address>),
     Resume(Option<String>),
     Watch(Invitation),
 }
@@ -53,8 +54,9 @@ impl Venue {
             Plan::Watch(invitation) => {
                 Ok(Self::new(target.dial(invitation.server(target)?).await?, Opener::Watch(invitation.code)))
             }
-            Plan::Quick(start) => {
-                Self::at_server(target, target.require_server()?, start, Opponent::Quick(v1::Quick::default())).await
+            Plan::Quick(start, server) => {
+                let address = server.as_ref().map_or_else(|| target.require_server(), Ok)?;
+                Self::at_server(target, address, start, Opponent::Quick(v1::Quick::default())).await
             }
             Plan::Join(start, invitation) => {
                 let join = Opponent::Join(build(|join: &mut v1::Join| join.code = invitation.code.clone()));

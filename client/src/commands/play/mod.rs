@@ -157,7 +157,7 @@ impl Host {
 
 impl Quick {
     pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        self.proposal.errand(Plan::Quick)
+        self.proposal.errand(|start| Plan::Quick(start, None))
     }
 }
 

@@ -2,7 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use ratatui::{buffer::Buffer, layout::{Margin, Position, Rect}, style::Color};
+use ratatui::{
+    buffer::Buffer,
+    layout::{Margin, Position, Rect},
+    style::Color,
+};
 
 use super::canvas::Canvas;
 use crate::screen::look::{self, Look};

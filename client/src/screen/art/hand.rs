@@ -1,6 +1,10 @@
 //! An arm reaching in from the side of the screen.
 
-use ratatui::{buffer::Buffer, layout::Rect, style::{Color, Style}};
+use ratatui::{
+    buffer::Buffer,
+    layout::Rect,
+    style::{Color, Style},
+};
 use rps_core::Throw;
 
 use super::{

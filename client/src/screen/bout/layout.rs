@@ -52,6 +52,11 @@ impl Layout {
         }
     }
 
+    /// Help leaves the score and the clock in view, since the match goes on.
+    pub(super) fn help(&self) -> Rect {
+        self.stage.union(self.caption)
+    }
+
     pub(super) fn buttons(&self, throws: &[Throw]) -> Vec<Rect> {
         let count = throws.len() as u16;
         let padding = |names: u16| (self.choices.width.saturating_sub(names) / count).min(6);

@@ -9,6 +9,7 @@ mod state;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod view;
 
 pub(crate) use driver::play_on_screen;

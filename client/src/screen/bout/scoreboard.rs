@@ -13,10 +13,7 @@ use rps_core::{
     game::{Length, Score},
 };
 
-use super::{
-    layout::Layout,
-    state::{Bout, Phase},
-};
+use super::{layout::Layout, state::Bout, timeline::Phase};
 use crate::{
     game::{
         event::{Round, Started},

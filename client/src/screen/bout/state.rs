@@ -6,7 +6,10 @@ use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use rps_core::{Throw, game::FinishReason};
 
-use super::layout::Layout;
+use super::{
+    layout::Layout,
+    timeline::{Phase, Timeline},
+};
 use crate::{
     game::{
         Update,
@@ -20,25 +23,7 @@ use crate::{
     },
 };
 
-/// With `SETTLE`, one second: the most that the show may take from a player's clock.
-pub(super) const SHAKE: Duration = Duration::from_millis(780);
-/// After the picture changes, a key was probably meant for what was there before.
-const SETTLE: Duration = Duration::from_millis(220);
-pub(super) const CHEER: Duration = Duration::from_millis(500);
-/// How long the last round stays before the summary.
-const LAST_LOOK: Duration = Duration::from_millis(1500);
-pub(super) const CELEBRATION: Duration = Duration::from_millis(2500);
 const FRAME: Duration = Duration::from_millis(33);
-
-/// The fractions go from 0 to 1 as the animation plays.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Phase {
-    Lobby,
-    Fists,
-    Shaking(f32),
-    Open(f32),
-    Over(f32),
-}
 
 pub(super) enum Overlay {
     Leaving,
@@ -88,16 +73,15 @@ pub(super) struct Bout {
     pub(super) rematch: Rematch,
     /// Why the server refused a throw in this round.
     pub(super) refusal: Option<String>,
-    /// When the hands of the latest round open, and when the summary appears.
-    opens_at: Option<Instant>,
-    ends_at: Option<Instant>,
+    timeline: Timeline,
     repeats: RepeatFilter,
 }
 
 impl Bout {
     /// Takes over the keys' history, as a key may still be held from the last match.
     pub(super) fn new(setting: Setting, earlier: Self) -> Self {
-        Self { setting, repeats: earlier.repeats, shows_my_throw: earlier.shows_my_throw, ..Self::default() }
+        let timeline = Timeline::new(setting.has_motion);
+        Self { setting, timeline, repeats: earlier.repeats, shows_my_throw: earlier.shows_my_throw, ..Self::default() }
     }
 
     pub(super) fn apply(&mut self, update: &Update, now: Instant) {
@@ -108,15 +92,11 @@ impl Bout {
             Event::Round(round) => {
                 let is_replayed =
                     self.standing.started.as_ref().is_some_and(|start| round.number <= start.rounds_played);
-                // Rounds that come faster than they can be acted out are only shown.
-                let is_hurried = self.opens_at.is_some_and(|opens| now < opens + SETTLE);
-                let shakes = self.setting.has_motion && !is_replayed && !is_hurried;
-                self.opens_at = Some(if shakes { now + SHAKE } else { now });
+                self.timeline.add_round(is_replayed, now);
                 (self.my_throw, self.refusal) = (None, None);
             }
             Event::Finished(finished) => {
-                let last_look = self.opens_at.filter(|_| finished.reason == FinishReason::Completed);
-                self.ends_at = Some(last_look.map_or(now, |opens| opens + LAST_LOOK));
+                self.timeline.end(finished.reason == FinishReason::Completed, now);
                 self.overlay = None;
             }
             Event::Rejected { message, .. } => self.refusal = Some(message.clone()),
@@ -125,16 +105,10 @@ impl Bout {
     }
 
     pub(super) fn phase(&self, now: Instant) -> Phase {
-        let played = |start: Instant, length| match self.setting.has_motion {
-            true => (now - start).div_duration_f32(length).min(1.0),
-            false => 1.0,
-        };
-        match (self.opens_at, self.ends_at) {
+        match self.timeline.phase(now) {
             _ if self.standing.started.is_none() => Phase::Lobby,
-            (_, Some(ends)) if ends <= now => Phase::Over(played(ends, CELEBRATION)),
-            (Some(opens), _) if now < opens => Phase::Shaking(1.0 - (opens - now).div_duration_f32(SHAKE)),
-            (Some(opens), _) if self.is_watched() || !self.standing.has_thrown() => Phase::Open(played(opens, CHEER)),
-            _ => Phase::Fists,
+            Phase::Open(_) if self.standing.has_thrown() && !self.is_watched() => Phase::Fists,
+            phase => phase,
         }
     }
 
@@ -160,7 +134,7 @@ impl Bout {
         match self.phase(now) {
             Phase::Shaking(_) | Phase::Open(..1.0) | Phase::Over(..1.0) => Some(now + FRAME),
             Phase::Lobby | Phase::Over(_) => None,
-            Phase::Fists | Phase::Open(_) => self.ends_at.or_else(|| {
+            Phase::Fists | Phase::Open(_) => self.timeline.ends_at().or_else(|| {
                 let left = self.standing.time_left(now).filter(|left| !left.is_zero())?;
                 Some(now + Duration::from_millis(u64::from(left.subsec_millis()) + 1))
             }),
@@ -169,11 +143,15 @@ impl Bout {
 
     pub(super) fn handle(&mut self, input: &Input, area: Rect, now: Instant) -> Option<Order> {
         let is_fresh = self.repeats.is_fresh(input, now);
-        let is_settled = [self.opens_at, self.ends_at].into_iter().flatten().all(|change| now >= change + SETTLE);
-        let (is_meant, key) = (is_fresh && is_settled, input.command());
-        let order = match (self.overlay.take(), self.phase(now)) {
+        let (is_meant, key) = (is_fresh && self.timeline.is_settled(now), input.command());
+        let phase = self.phase(now);
+        // A held key may cut the shaking short, but must not hurry the result out of sight.
+        if is_fresh || matches!(phase, Phase::Shaking(_)) {
+            self.timeline.skip(now);
+        }
+        match (self.overlay.take(), phase) {
             (Some(Overlay::Help(mut page)), _) => {
-                self.overlay = page.handle(input, area).then_some(Overlay::Help(page));
+                self.overlay = page.handle(input, Layout::of(area).help()).then_some(Overlay::Help(page));
                 None
             }
             (Some(Overlay::Leaving), _) if !is_fresh => {
@@ -182,23 +160,15 @@ impl Bout {
             }
             (Some(Overlay::Leaving), _) => self.answer_leaving(key),
             (None, Phase::Lobby) => (is_fresh && is_quit(key)).then_some(Order::Withdraw),
-            (None, Phase::Over(_)) => self.handle_ending(key, is_meant, now),
-            (None, Phase::Shaking(_)) => {
-                (self.opens_at, self.ends_at) = (Some(now), self.ends_at.map(|_| now + LAST_LOOK));
-                None
-            }
-            (None, _) if self.ends_at.is_some() => {
-                let was_seen = self.opens_at.is_none_or(|opens| now >= opens + SETTLE);
-                self.ends_at = if is_fresh && was_seen { Some(now) } else { self.ends_at };
-                None
-            }
+            (None, Phase::Over(_)) if is_meant => self.answer_summary(key),
+            _ if self.standing.finished.is_some() => None,
             (None, _) if is_quit(key) && self.is_watched() => Some(Order::Leave),
+            (None, Phase::Shaking(_)) => None,
             (None, _) => {
                 let throw = self.handle_turn(input, area).filter(|_| is_meant && self.standing.is_my_turn());
                 throw.map(|throw| self.throw(throw))
             }
-        };
-        order.inspect(|_| self.repeats.note_decision(now))
+        }
     }
 
     fn answer_leaving(&self, key: Option<KeyCode>) -> Option<Order> {
@@ -209,15 +179,10 @@ impl Bout {
         }
     }
 
-    fn handle_ending(&mut self, key: Option<KeyCode>, is_meant: bool, now: Instant) -> Option<Order> {
+    fn answer_summary(&self, key: Option<KeyCode>) -> Option<Order> {
         match key {
-            _ if !is_meant => None,
             Some(KeyCode::Enter) if self.can_rematch() => Some(Order::Rematch),
-            _ if is_quit(key) => Some(Order::Leave),
-            _ => {
-                self.ends_at = now.checked_sub(CELEBRATION).or(self.ends_at);
-                None
-            }
+            _ => is_quit(key).then_some(Order::Leave),
         }
     }
 

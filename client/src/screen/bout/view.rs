@@ -15,7 +15,8 @@ use super::{
     ending,
     layout::Layout,
     lobby, scoreboard,
-    state::{Bout, Overlay, Phase},
+    state::{Bout, Overlay},
+    timeline::{CHEER, Phase, SETTLE},
 };
 use crate::{
     game::{
@@ -31,17 +32,17 @@ use crate::{
 };
 
 const CHANT: [&str; 3] = ["Rock…", "Paper…", "Scissors…"];
-/// The part of the cheer that finishes the chant.
-const SHOOT: f32 = 0.55;
+/// The part of the cheer that finishes the chant. When it is over, keys throw again.
+const SHOOT: f32 = SETTLE.div_duration_f32(CHEER);
 
 impl Scene for Bout {
     fn draw(&self, buffer: &mut Buffer, look: Look, now: Instant) {
         let Some(started) = &self.standing.started else { return lobby::draw(self, buffer, look) };
-        if let Some(Overlay::Help(page)) = &self.overlay {
-            return page.draw(buffer, look, now);
-        }
         let (layout, phase) = (Layout::of(buffer.area), self.phase(now));
         scoreboard::draw(self, started, buffer, &layout, look, now);
+        if let Some(Overlay::Help(page)) = &self.overlay {
+            return page.draw_in(buffer, layout.help());
+        }
         if let Phase::Over(progress) = phase {
             return ending::draw(self, started, buffer, &layout, look, progress);
         }

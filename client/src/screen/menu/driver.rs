@@ -32,7 +32,7 @@ pub(crate) async fn run_menu(target: &Target, look: Look, interrupt: &Interrupt)
 }
 
 async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> Result<(), Failure> {
-    let mut menu = Menu::new(env::var("RPS_NAME").unwrap_or_default());
+    let mut menu = Menu::new(env::var("RPS_NAME").unwrap_or_default(), target.server().is_some());
     loop {
         let input = window.show(&menu).await?;
         let granted = match menu.handle(&input, window.area) {
@@ -86,7 +86,7 @@ async fn list_bots(target: &Target) -> Result<Vec<v1::BotInfo>, Failure> {
 async fn read(window: &mut Window, mut page: Page) -> Result<(), Failure> {
     loop {
         let input = window.show(&page).await?;
-        if !page.handle(&input, window.area) {
+        if !page.handle(&input, Page::whole(window.area)) {
             return Ok(());
         }
     }

@@ -25,6 +25,7 @@ pub(super) enum Action {
 pub(super) enum Question {
     Invitation,
     WatchCode,
+    Server,
     Name,
 }
 
@@ -47,7 +48,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("Play the computer", "Pick an opponent, from easy to hard.", Action::ChooseBot),
     entry("Invite a friend", "Get an invitation to send to a friend.", Action::Host),
     entry("Join a friend", "Paste the invitation that a friend sent you.", Action::Ask(Question::Invitation)),
-    entry("Play anyone", "Meet whoever wants the same game on your server.", Action::Quick),
+    entry("Play anyone", "Meet whoever wants the same game on a server.", Action::Quick),
     entry("Watch a match", "Paste the watch code that a player gave you.", Action::Ask(Question::WatchCode)),
     entry("Go back to a match", "Carry on with a match that you left.", Action::Resume),
     group(entry("Length", "In a \"best of\" match, draws do not count.", Action::ChangeLength)),

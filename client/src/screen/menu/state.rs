@@ -59,11 +59,13 @@ pub(super) struct Menu {
     pub(super) name: String,
     pub(super) variant: Variant,
     length: usize,
+    /// Without one, playing anyone starts by asking where.
+    has_server: bool,
 }
 
 impl Menu {
-    pub(super) fn new(name: String) -> Self {
-        Self { name, ..Self::default() }
+    pub(super) fn new(name: String, has_server: bool) -> Self {
+        Self { name, has_server, ..Self::default() }
     }
 
     pub(super) fn length(&self) -> Length {
@@ -121,54 +123,50 @@ impl Menu {
         match entry.action {
             Action::ChooseBot => return Some(Wish::ListBots),
             Action::Host => return play(Plan::Host(self.start(), None)),
-            Action::Quick => return play(Plan::Quick(self.start())),
+            Action::Quick if self.has_server => return play(Plan::Quick(self.start(), None)),
+            Action::Quick => self.ask(Question::Server),
             Action::Resume => return play(Plan::Resume(None)),
             Action::Read(fetch) => return Some(Wish::Read(entry.label, fetch)),
             Action::Quit => return Some(Wish::Quit),
             Action::ChangeLength | Action::ChangeVariant => self.adjust(1),
-            Action::Ask(question) => {
-                let answer = if question == Question::Name { printable(&self.name) } else { String::new() };
-                self.step = Step::Typing { question, answer, objection: None };
-            }
+            Action::Ask(question) => self.ask(question),
         }
         None
     }
 
+    fn ask(&mut self, question: Question) {
+        let answer = if question == Question::Name { printable(&self.name) } else { String::new() };
+        self.step = Step::Typing { question, answer, objection: None };
+    }
+
     fn handle_typing(&mut self, input: &Input) -> Option<Wish> {
-        let start = self.start();
-        let Step::Typing { question, answer, objection } = &mut self.step else { return None };
-        *objection = None;
-        let mut add = |text: &str| {
-            let room = LONGEST_ANSWER.saturating_sub(answer.chars().count());
-            answer.extend(text.chars().map(|typed| if typed.is_control() { ' ' } else { typed }).take(room));
-        };
+        let Step::Typing { question, mut answer, .. } = std::mem::take(&mut self.step) else { return None };
+        let mut objection = None;
         match input {
-            Input::Key(KeyCode::Char(typed)) => add(&typed.to_string()),
-            Input::Paste(text) => add(text),
+            Input::Key(KeyCode::Char(typed)) => append(&mut answer, &typed.to_string()),
+            Input::Paste(text) => append(&mut answer, text),
             Input::Key(KeyCode::Backspace) => _ = answer.pop(),
-            Input::Key(KeyCode::Esc) => self.step = Step::Entries,
-            Input::Key(KeyCode::Enter) => {
-                let read = match question {
-                    Question::Invitation => answer.parse().map(|to| play(Plan::Join(start, to))).map_err(String::from),
-                    Question::WatchCode => answer.parse().map(|to| play(Plan::Watch(to))).map_err(String::from),
-                    Question::Name => {
-                        player_name(answer, LONGEST_NAME).map_err(|error| error.to_string()).map(|name| {
-                            self.name = name.into();
-                            None
-                        })
-                    }
-                };
-                match read {
-                    Ok(wish) => {
-                        self.step = Step::Entries;
-                        return wish;
-                    }
-                    Err(why) => *objection = Some(why),
-                }
-            }
+            Input::Key(KeyCode::Esc) => return None,
+            Input::Key(KeyCode::Enter) => match self.accept(question, answer.trim()) {
+                Ok(wish) => return wish,
+                Err(why) => objection = Some(why),
+            },
             _ => {}
         }
+        self.step = Step::Typing { question, answer, objection };
         None
+    }
+
+    fn accept(&mut self, question: Question, answer: &str) -> Result<Option<Wish>, String> {
+        Ok(match question {
+            Question::Invitation => play(Plan::Join(self.start(), answer.parse()?)),
+            Question::WatchCode => play(Plan::Watch(answer.parse()?)),
+            Question::Server => play(Plan::Quick(self.start(), Some(answer.parse()?))),
+            Question::Name => {
+                self.name = player_name(answer, LONGEST_NAME).map_err(|error| error.to_string())?.into();
+                None
+            }
+        })
     }
 
     fn start(&self) -> v1::Start {
@@ -182,4 +180,9 @@ impl Menu {
 
 fn play(plan: Plan) -> Option<Wish> {
     Some(Wish::Play(Box::new(plan)))
+}
+
+fn append(answer: &mut String, text: &str) {
+    let room = LONGEST_ANSWER.saturating_sub(answer.chars().count());
+    answer.extend(text.chars().map(|typed| if typed.is_control() { ' ' } else { typed }).take(room));
 }

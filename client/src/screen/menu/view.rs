@@ -164,6 +164,7 @@ fn draw_question(buffer: &mut Buffer, layout: &Layout, question: Question, answe
     let (title, example) = match question {
         Question::Invitation => (" Paste your friend's invitation ", "It looks like: rps join HOST:PORT/K7QM2X"),
         Question::WatchCode => (" Paste the watch code ", "A player finds it by pressing ? in the match."),
+        Question::Server => (" Which server shall we look on? ", "Type its address, such as localhost:50051."),
         Question::Name => (" What is your name? ", "Set RPS_NAME to have it filled in next time."),
     };
     let middle = text::narrowed(text::rows(layout.body, layout.body.height.saturating_sub(6) / 2, 6), 60);
