@@ -10,16 +10,16 @@ type Miniature = [&'static str; 12];
 const ROCK: Miniature = [
     "",
     "",
-    "      ####",
-    "     #oooo####",
-    " ## #oooooo#oo#",
-    "#cc#oooo#oo####",
-    "scc#oooo#oo#ooo#",
-    "scc#ooooo######",
-    "scc#oooo#oooooo#",
-    "Scc#-oooo######",
-    "#cc##---#-----#",
-    " ##  #########",
+    "      #####",
+    "     #ooooo##",
+    " ## #ooo##oo##",
+    "#cc#ooooo###oo#",
+    "scc#oooooooo###",
+    "scc#oooooo#ooo#",
+    "scc#oooooo#####",
+    "Scc#-ooooo#ooo#",
+    "#cc##------###",
+    " ##  ######",
 ];
 
 #[rustfmt::skip]

@@ -23,7 +23,7 @@ pub(super) fn draw(bout: &Bout, buffer: &mut Buffer, look: Look) {
     if hand_rows > 0 {
         let stage = text::rows(area, 0, hand_rows);
         Hand::new(Throw::Paper, Side::Left).draw(buffer, stage, look);
-        Hand { faded: true, advanced: -2.0, ..Hand::new(Throw::Rock, Side::Right) }.draw(buffer, stage, look);
+        Hand { faded: true, ..Hand::new(Throw::Rock, Side::Right) }.draw(buffer, stage, look);
     }
     let body = text::rows(area, hand_rows, area.height - hand_rows - 1);
     text::put_centred(buffer, text::narrowed(body, 78), &paragraphs(bout));

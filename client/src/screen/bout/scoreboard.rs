@@ -95,12 +95,14 @@ fn status(bout: &Bout, side: Side, phase: Phase) -> Span<'static> {
 fn progress(bout: &Bout, started: &Started, score: Score, in_words: bool, now: Instant) -> Line<'static> {
     let is_decided = bout.standing.finished.is_some() && score == bout.standing.score();
     let round = score.rounds() + u32::from(!is_decided);
+    // Under the last round's hands, the number must not be taken for theirs.
+    let word = if !is_decided && matches!(bout.phase(now), Phase::Open(_)) { "Next: round" } else { "Round" };
     let stage = match (started.length, in_words) {
-        (Length::Rounds(rounds), true) => format!("Round {round} of {rounds}"),
+        (Length::Rounds(rounds), true) => format!("{word} {round} of {rounds}"),
         (Length::Rounds(rounds), false) => format!("{round}/{rounds}"),
-        (Length::FirstTo(wins), true) => format!("Round {round}, first to {wins}"),
+        (Length::FirstTo(wins), true) => format!("{word} {round}, first to {wins}"),
         (Length::FirstTo(wins), false) => format!("first to {wins}"),
-        _ => format!("Round {round}"),
+        _ => format!("{word} {round}"),
     };
     let mut line = Line::from(stage.fg(look::GREY));
     // The server's clock stops in an outage, so ours would be wrong.

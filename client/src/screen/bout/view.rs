@@ -136,9 +136,10 @@ fn draw_buttons(bout: &Bout, buffer: &mut Buffer, layout: &Layout, phase: Phase)
     for (index, (&throw, button)) in throws.iter().zip(layout.buttons(throws)).enumerate() {
         let is_marked = bout.selected == Some(index) || (bout.shows_my_throw && bout.my_throw == Some(throw));
         let accent = if is_live { look::BLUE } else { look::GREY };
-        let (before, after) = throw.name().split_once(throw.letter()).unwrap_or_default();
-        let key = throw.letter().to_ascii_uppercase().to_string().bold().underlined().fg(accent);
-        let mut label = Line::from_iter([before.into(), key, after.into()]).centered();
+        let name = wording::capitalised(throw.name());
+        let at = throw.name().find(throw.letter()).unwrap_or_default();
+        let key = name[at..=at].bold().underlined().fg(accent);
+        let mut label = Line::from_iter([name[..at].into(), key, name[at + 1..].into()]).centered();
         label = if is_live { label } else { label.fg(look::GREY) };
         label = if is_marked { label.reversed() } else { label };
         if layout.is_roomy {
