@@ -86,3 +86,43 @@ impl Drop for Terminal {
         _ = self.frames.show_cursor();
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{env, io::Read};
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    const IS_CHILD: &str = "PANIC_ON_THE_FULL_SCREEN";
+
+    /// Runs itself again on a pseudo-terminal, and panics there.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_its_message() {
+        if env::var_os(IS_CHILD).is_some() {
+            let mut terminal = Terminal::take().unwrap();
+            terminal.capture_mouse(true).unwrap();
+            terminal.draw(|_| {}).unwrap();
+            panic!("a deliberate fault");
+        }
+        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        let settings = pair.master.get_termios().unwrap().local_flags;
+        let mut command = CommandBuilder::new(env::current_exe().unwrap());
+        command.args(["a_panic_gives_the_terminal_back", "--nocapture"]);
+        command.env(IS_CHILD, "1");
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        drop(pair.slave);
+        let mut output = Vec::new();
+        pair.master.try_clone_reader().unwrap().read_to_end(&mut output).unwrap();
+        assert!(!child.wait().unwrap().success());
+
+        let mut emulator = vt100::Parser::new(200, 80, 0);
+        emulator.process(&output);
+        let screen = emulator.screen();
+        assert!(screen.contents().contains("a deliberate fault"), "{}", screen.contents());
+        assert_eq!([screen.alternate_screen(), screen.hide_cursor()], [false; 2]);
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert_eq!(pair.master.get_termios().unwrap().local_flags, settings);
+    }
+}

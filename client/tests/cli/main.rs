@@ -1,5 +1,6 @@
 //! The real `rps` and `rps-server` binaries, as a script would use them.
 
+mod completions;
 mod enumerate;
 mod harness;
 mod liar;
@@ -8,5 +9,9 @@ mod people;
 mod play;
 mod private;
 mod proxy;
+#[cfg(unix)]
+mod pty;
+#[cfg(unix)]
+mod screen;
 mod self_play;
 mod server;
