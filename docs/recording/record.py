@@ -1,29 +1,28 @@
-"""Plays a real match against the `cycle` bot, and saves it as an animated GIF.
+"""Plays a real match against the `cycle` bot, and saves it as an animated SVG.
 
-Usage: record.py PATH_TO_RPS OUTPUT.gif
+Usage: record.py PATH_TO_RPS OUTPUT.svg
 """
 
 import sys
+import time
+from pathlib import Path
 
-from picture import draw
-from PIL import Image
-from terminal import Frame, Terminal
+from svg import animate
+from terminal import Terminal
 
 DOWN, ENTER = "\x1b[B", "\r"
 MOST_BOTS = 40
-# Browsers slow down any frame that is shorter than 20 ms.
-SHORTEST_FRAME_MS = 30
-LAST_FRAME_MS = 3000
 
 
 def play(game: Terminal) -> None:
     game.wait_for("Play the computer")
+    game.watch(0.2)
     game.frames = game.frames[-1:]
-    game.watch(1.5)
+    game.watch(1.2)
     game.press(ENTER)
     game.wait_for("cycle")
     for _ in range(MOST_BOTS):
-        game.watch(0.6)
+        game.watch(0.4)
         if "▸ cycle" in game.text():
             break
         game.press(DOWN)
@@ -34,34 +33,18 @@ def play(game: Terminal) -> None:
         game.press(throw)
         game.watch(1.6)
     game.wait_for("You win the match")
-    game.watch(3.0)
-
-
-def save(frames: list[Frame], path: str) -> None:
-    times = [round(frame.shown_at * 1000) for frame in frames]
-    lengths = [end - start for start, end in zip(times, times[1:], strict=False)]
-    first, *rest = [
-        draw(frame.cells).quantize(method=Image.Quantize.MAXCOVERAGE)
-        for frame in frames
-    ]
-    first.save(
-        path,
-        save_all=True,
-        append_images=rest,
-        duration=[max(ms, SHORTEST_FRAME_MS) for ms in [*lengths, LAST_FRAME_MS]],
-        loop=0,
-    )
+    game.watch(5.0)
 
 
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    game = Terminal([sys.argv[1]], {"RPS_NAME": "You"}, columns=80, rows=24)
+    game = Terminal([sys.argv[1]], {}, columns=80, rows=24)
     try:
         play(game)
     finally:
         game.close()
-    save(game.frames, sys.argv[2])
+    Path(sys.argv[2]).write_text(animate(game.frames, time.monotonic()), "utf-8")
 
 
 if __name__ == "__main__":

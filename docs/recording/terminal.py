@@ -83,4 +83,5 @@ class Terminal:
             [screen.buffer[y][x] for x in range(screen.columns)]
             for y in range(screen.lines)
         ]
-        self.frames.append(Frame(shown_at, cells))
+        if not self.frames or cells != self.frames[-1].cells:
+            self.frames.append(Frame(shown_at, cells))
