@@ -117,7 +117,7 @@ mod tests {
         pair.master.try_clone_reader().unwrap().read_to_end(&mut output).unwrap();
         assert!(!child.wait().unwrap().success());
 
-        let mut emulator = vt100::Parser::new(200, 80, 0);
+        let mut emulator = vt100::Parser::new(200.try_into().unwrap(), 80.try_into().unwrap(), 0);
         emulator.process(&output);
         let screen = emulator.screen();
         assert!(screen.contents().contains("a deliberate fault"), "{}", screen.contents());

@@ -2,6 +2,7 @@
 
 use std::{
     io::{Read, Write},
+    num::NonZero,
     process::Command,
     sync::mpsc::{self, Receiver},
     thread,
@@ -31,6 +32,10 @@ fn size(cols: u16, rows: u16) -> PtySize {
     PtySize { rows, cols, ..PtySize::default() }
 }
 
+fn cells(count: u16) -> NonZero<u16> {
+    NonZero::new(count).unwrap()
+}
+
 impl Pty {
     /// Runs `rps` with the words of `line`, at 80 by 24.
     pub(crate) fn start(line: &str) -> Self {
@@ -49,7 +54,7 @@ impl Pty {
                 _ = sender.send(bytes[..count].to_vec());
             }
         });
-        let (keyboard, emulator) = (pair.master.take_writer().unwrap(), vt100::Parser::new(24, 80, 0));
+        let (keyboard, emulator) = (pair.master.take_writer().unwrap(), vt100::Parser::new(cells(24), cells(80), 0));
         Self { child, device: pair.master, keyboard, output, emulator, first_settings, _folder: folder }
     }
 
@@ -63,7 +68,8 @@ impl Pty {
 
     /// Returns false once the output has ended, or at the deadline.
     fn read(&mut self, deadline: Instant) -> bool {
-        let bytes = deadline.checked_duration_since(Instant::now()).and_then(|left| self.output.recv_timeout(left).ok());
+        let bytes =
+            deadline.checked_duration_since(Instant::now()).and_then(|left| self.output.recv_timeout(left).ok());
         bytes.map(|bytes| self.emulator.process(&bytes)).is_some()
     }
 
@@ -92,13 +98,14 @@ impl Pty {
     pub(crate) fn clicks(&mut self, label: &str) -> &mut Self {
         assert_ne!(self.emulator.screen().mouse_protocol_mode(), MouseProtocolMode::None);
         let text = self.text();
-        let places = text.lines().zip(1..).filter_map(|(row, y)| Some((row[..row.find(label)?].chars().count() + 1, y)));
+        let places =
+            text.lines().zip(1..).filter_map(|(row, y)| Some((row[..row.find(label)?].chars().count() + 1, y)));
         let (x, y) = places.last().unwrap();
         self.types(&format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m"))
     }
 
     pub(crate) fn resizes(&mut self, columns: u16, rows: u16) -> &mut Self {
-        self.emulator.screen_mut().set_size(rows, columns);
+        self.emulator.screen_mut().set_size(cells(rows), cells(columns));
         self.device.resize(size(columns, rows)).unwrap();
         self
     }

@@ -25,7 +25,8 @@ fn other_keys_and_pasted_text_throw_nothing() {
 #[test]
 fn the_arrows_pick_a_throw_and_enter_makes_it_once() {
     use KeyCode::{Left, Right};
-    for (arrows, throw) in [(&[Right][..], Rock), (&[Right, Right], Paper), (&[Left], Scissors), (&[Left, Right], Rock)] {
+    for (arrows, throw) in [(&[Right][..], Rock), (&[Right, Right], Paper), (&[Left], Scissors), (&[Left, Right], Rock)]
+    {
         let mut table = Table::of(against_person());
         arrows.iter().for_each(|&arrow| assert_eq!(table.press(Input::Key(arrow)), None));
         assert_eq!(table.press(ENTER), Some(Order::Throw(1, throw)));

@@ -85,7 +85,8 @@ impl Table {
     /// The round counts as proven if the opponent had locked in.
     fn round(&mut self, yours: Throw, theirs: Throw) -> &mut Self {
         let (standing, outcome) = (&self.bout.standing, yours.against(theirs));
-        let (number, score, proven) = (standing.open_round(), standing.score().after(outcome), standing.opponent_locked);
+        let (number, score, proven) =
+            (standing.open_round(), standing.score().after(outcome), standing.opponent_locked);
         let (salt, your_salt) = Default::default();
         self.hear(Event::Round(Round { number, yours, theirs, outcome, score, salt, your_salt, proven }))
     }
