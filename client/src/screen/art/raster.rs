@@ -31,6 +31,7 @@ impl Raster {
         let (width, height) = gauge.size();
         let mut raster = Self { throw, pixel: 4.0 / gauge.finger() as f32, width, layers: Vec::new() };
         raster.layers = (0..width * height).map(|index| raster.topmost(index % width, index / width)).collect();
+        raster.layers = (0..width * height).map(|index| raster.smoothed(index % width, index / width)).collect();
         raster
     }
 
@@ -81,6 +82,11 @@ impl Raster {
         } else {
             self.parts().iter().rposition(|part| nearest(point, part.chains) < -inset).map(Layer::Flesh)
         }
+    }
+
+    /// A curve that only grazes a row leaves one pixel sticking out, like a thorn.
+    fn smoothed(&self, x: i32, y: i32) -> Option<Layer> {
+        self.layer(x, y).filter(|_| self.layer(x - 1, y).or(self.layer(x + 1, y)).is_some())
     }
 
     /// Light falls from above: an edge that faces up catches it, and one that faces down is in shade.

@@ -35,7 +35,8 @@ pub(super) fn draw(bout: &Bout, started: &Started, buffer: &mut Buffer, layout: 
     let is_won = finished.outcome == Outcome::Win && !started.is_watched();
     let (banner, below) = divide(body);
     let words = text::narrowed(below, if is_won && below.width >= 80 { (below.width - 40).min(60) } else { 70 });
-    let colour = if is_won { look::BRIGHT_GOLD } else { look::BLUE };
+    let gold = if look.unicode { look::BRIGHT_GOLD } else { look::GOLD };
+    let colour = if is_won { gold } else { look::BLUE };
     art::shout(buffer, banner.inner(Margin::new(1, 0)), &[(summary::headline(finished, started), colour)], look);
     if is_won {
         let margin = (words.x - below.x).min(40);

@@ -9,7 +9,7 @@ use ratatui::{
     text::{Line, Span},
 };
 use rps_core::{
-    Outcome,
+    Outcome, Variant,
     game::{Length, Score},
 };
 
@@ -34,7 +34,8 @@ const CHIP: u16 = 5;
 pub(super) fn draw(bout: &Bout, started: &Started, buffer: &mut Buffer, layout: &Layout, look: Look, now: Instant) {
     let (rounds, phase, board) = (bout.shown_rounds(now), bout.phase(now), layout.scoreboard);
     let score = rounds.last().map(|round| round.score).unwrap_or_default();
-    let terms = format!("{} · {}", wording::title(started.variant), wording::length(started.length));
+    let game = if started.variant == Variant::Classic { "Classic" } else { "Lizard and Spock" };
+    let terms = format!("{game} · {}", wording::length(started.length));
     let place = text::shortened(&bout.setting.place, layout.title.width.saturating_sub(terms.len() as u16 + 1));
     text::put(buffer, layout.title, Line::from(terms.fg(look::GREY)));
     text::put(buffer, layout.title, Line::from(place.fg(look::GREY)).right_aligned());
@@ -101,7 +102,8 @@ fn progress(bout: &Bout, started: &Started, score: Score, in_words: bool, now: I
         (Length::Rounds(rounds), true) => format!("{word} {round} of {rounds}"),
         (Length::Rounds(rounds), false) => format!("{round}/{rounds}"),
         (Length::FirstTo(wins), true) => format!("{word} {round}, first to {wins}"),
-        (Length::FirstTo(wins), false) => format!("first to {wins}"),
+        (Length::FirstTo(wins @ ..10), false) => format!("first to {wins}"),
+        (Length::FirstTo(wins), false) => format!("to {wins}"),
         _ => format!("{word} {round}"),
     };
     let mut line = Line::from(stage.fg(look::GREY));

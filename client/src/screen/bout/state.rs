@@ -24,6 +24,7 @@ use crate::{
 };
 
 const FRAME: Duration = Duration::from_millis(33);
+const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 
 pub(super) enum Overlay {
     Leaving,
@@ -73,6 +74,7 @@ pub(super) struct Bout {
     pub(super) rematch: Rematch,
     /// Why the server refused a throw in this round.
     pub(super) refusal: Option<String>,
+    started_at: Option<Instant>,
     timeline: Timeline,
     repeats: RepeatFilter,
 }
@@ -88,7 +90,7 @@ impl Bout {
         self.standing.apply(update, now);
         let Update::Event(timed) = update else { return };
         match &timed.event {
-            Event::Started(_) => self.overlay = None,
+            Event::Started(_) => (self.overlay, self.started_at) = (None, Some(now)),
             Event::Round(round) => {
                 let is_replayed =
                     self.standing.started.as_ref().is_some_and(|start| round.number <= start.rounds_played);
@@ -142,6 +144,10 @@ impl Bout {
     }
 
     pub(super) fn handle(&mut self, input: &Input, area: Rect, now: Instant) -> Option<Order> {
+        // The second half of a double click in the menu may land on a throw's button.
+        if matches!(input, Input::Click(_)) && self.started_at.is_some_and(|start| now < start + DOUBLE_CLICK) {
+            return None;
+        }
         let is_fresh = self.repeats.is_fresh(input, now);
         let (is_meant, key) = (is_fresh && self.timeline.is_settled(now), input.command());
         let phase = self.phase(now);

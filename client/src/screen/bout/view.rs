@@ -71,7 +71,7 @@ fn draw_hands(bout: &Bout, buffer: &mut Buffer, stage: Rect, look: Look, phase: 
     let mut cheered = None;
     match (phase, bout.standing.rounds.last()) {
         (Phase::Shaking(progress), _) => {
-            let raised = 1.4 * (progress * CHANT.len() as f32 * PI).sin().abs();
+            let raised = (progress * CHANT.len() as f32 * PI).sin().abs();
             hands = hands.map(|hand| Hand { raised, ..hand });
         }
         (Phase::Open(progress), Some(round)) => {
@@ -157,6 +157,9 @@ fn draw_buttons(bout: &Bout, buffer: &mut Buffer, layout: &Layout, phase: Phase)
 fn draw_keys(bout: &Bout, buffer: &mut Buffer, layout: &Layout) {
     let letters: Vec<String> = bout.standing.variant().throws().iter().map(|throw| throw.letter().into()).collect();
     let letters = letters.join(" ");
+    if bout.standing.finished.is_some() {
+        return text::put_keys(buffer, buffer.area, &[("any key", "go on")]);
+    }
     let mut keys = Vec::new();
     if bout.is_against_person() && bout.my_throw.is_some() {
         keys.push(("h", if bout.shows_my_throw { "hide my throw" } else { "show my throw" }));

@@ -81,7 +81,8 @@ pub(super) fn line_at(menu: &Menu, area: Rect, position: Position) -> Option<usi
 impl Scene for Menu {
     fn draw(&self, buffer: &mut Buffer, look: Look, _: Instant) {
         let (area, layout) = (buffer.area, Layout::of(buffer.area));
-        let logo = [("ROCK  ", look::BLUE), ("PAPER  ", look::BRIGHT_GOLD), ("SCISSORS", look::PINK)];
+        let gold = if look.unicode && layout.logo.height > 1 { look::BRIGHT_GOLD } else { look::GOLD };
+        let logo = [("ROCK  ", look::BLUE), ("PAPER  ", gold), ("SCISSORS", look::PINK)];
         art::shout(buffer, layout.logo, &logo, look);
         let (cursor, count, hint, keys): (_, _, _, &[_]) = match &self.step {
             Step::Typing { question, answer, objection } => {
@@ -108,6 +109,11 @@ impl Scene for Menu {
                 _ => (ENTRIES[index].label.into(), self.value(ENTRIES[index].action).fg(look::GOLD)),
             };
             draw_line(buffer, row, &label, value, index == cursor);
+        }
+        if let (Step::Bots, Some(&(_, first))) = (&self.step, lines.first())
+            && first.y >= layout.list.y + 2
+        {
+            text::put(buffer, Rect { y: first.y - 2, ..first }, Line::from("  Who will you play?".bold()));
         }
         if let Some(&(_, row)) = lines.last().filter(|(index, _)| index + 1 < count) {
             text::put(buffer, row, Line::from("↓".fg(look::GREY)));

@@ -46,6 +46,14 @@ fn a_click_throws_the_button_under_it_at_every_size() {
 }
 
 #[test]
+fn a_double_click_in_the_menu_does_not_make_the_first_throw() {
+    let mut table = Table::empty(true);
+    let click = click_on(&table.hear(Event::Started(against_bot())).lock().screen(), "Paper");
+    assert_eq!(table.wait(200).press(click.clone()), None);
+    assert_eq!(table.wait(400).press(click), Some(Order::Throw(1, Paper)));
+}
+
+#[test]
 fn a_round_takes_one_throw() {
     let mut table = Table::of(against_person());
     assert_eq!(table.press(key('r')), Some(Order::Throw(1, Rock)));
