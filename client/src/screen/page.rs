@@ -92,6 +92,8 @@ fn body(area: Rect) -> Rect {
 
 impl Scene for Page {
     fn draw(&self, buffer: &mut Buffer, _: Look, _: Instant) {
-        self.draw_in(buffer, Self::whole(buffer.area));
+        let whole = Self::whole(buffer.area);
+        let spare = usize::from(body(whole).height).saturating_sub(self.rows(body(whole).width).count()) as u16;
+        self.draw_in(buffer, text::rows(whole, spare / 2, whole.height - spare));
     }
 }

@@ -46,7 +46,7 @@ fn the_menu_leads_to_a_bot_with_no_flag() {
 
 #[test]
 fn a_signal_gives_the_terminal_back() {
-    for signal in ["TERM", "INT", "HUP"] {
+    for signal in ["TERM", "INT", "HUP", "QUIT"] {
         let mut player = Pty::start("play");
         assert!(player.sees("Choose your throw").is_full_screen());
         player.signal(signal).exits_tidily(130);

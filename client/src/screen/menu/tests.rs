@@ -151,3 +151,9 @@ fn the_rules_scroll_to_their_end() {
     check_every_size_and_look(&page, Instant::now());
     assert!(!page.handle(&ESCAPE, Page::whole(SMALLEST)));
 }
+
+#[test]
+fn a_short_page_gets_a_box_of_its_own_height() {
+    let page = Page::new("That did not work", ["There is no unfinished match to resume.".into()]);
+    assert_snapshot!("short_page", as_text(&frame(&page, SMALLEST, FULL, Instant::now())));
+}
