@@ -35,7 +35,7 @@ pub(crate) fn sparks(buffer: &mut Buffer, area: Rect, progress: f32, look: Look)
         let (sin, cos) = (TAU * scatter(index, 0)).sin_cos();
         let radius = reach * (0.44 + 0.16 * scatter(index, 1));
         let place = (0.5 + radius * cos, 0.5 + radius * sin);
-        let is_large = look.unicode && area.height > 8 && (index + (progress * 3.0) as u32) % 3 != 0;
+        let is_large = look.unicode && area.height > 8 && !(index + (progress * 3.0) as u32).is_multiple_of(3);
         match clearing(buffer, area, place, Margin::new(if is_large { 3 } else { 2 }, 1)) {
             Some(centre) if is_large => {
                 let star = Rect::new(centre.x, centre.y, 1, 1).outer(Margin::new(1, 1)).intersection(area);
