@@ -3,7 +3,11 @@
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    commands::{bots, completions, enumerate, health, load, play, self_play},
+    commands::{
+        account, bots, completions, enumerate, health, load, play,
+        records::{history, leaderboard, replay, stats},
+        self_play,
+    },
     connection::Target,
     console,
     failure::Failure,
@@ -46,6 +50,22 @@ enum Command {
     Resume(play::Resume),
     /// Watch a match between two people
     Watch(play::Watch),
+    /// Claim a name on a server, so that your matches are recorded and rated
+    Signup(account::SignUp),
+    /// Use your account on this machine too
+    Signin(account::SignIn),
+    /// Forget your account on this machine
+    Signout(account::SignOut),
+    /// Show your account, or print or replace its token, or delete it
+    Account(account::Manage),
+    /// List your matches
+    History(history::Arguments),
+    /// Show a player's results, streaks and habits
+    Stats(stats::Arguments),
+    /// Show a finished match round by round
+    Replay(replay::Arguments),
+    /// List a server's players by rating
+    Leaderboard(leaderboard::Arguments),
     /// List the computer's players
     Bots(bots::Arguments),
     /// Print every sequence of throws over some rounds
@@ -77,6 +97,14 @@ impl Cli {
             Command::Quick(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
             Command::Resume(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
             Command::Watch(arguments) => arguments.errand()?.run(target, self.appearance, &interrupt).await,
+            Command::Signup(arguments) => interrupt.abandons(arguments.run(target)).await,
+            Command::Signin(arguments) => interrupt.abandons(arguments.run(target)).await,
+            Command::Signout(arguments) => arguments.run(target),
+            Command::Account(arguments) => interrupt.abandons(arguments.run(target)).await,
+            Command::History(arguments) => interrupt.abandons(history::run(arguments, target)).await,
+            Command::Stats(arguments) => interrupt.abandons(stats::run(arguments, target)).await,
+            Command::Replay(arguments) => interrupt.abandons(replay::run(arguments, target)).await,
+            Command::Leaderboard(arguments) => interrupt.abandons(leaderboard::run(arguments, target)).await,
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,

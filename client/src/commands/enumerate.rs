@@ -77,11 +77,11 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
         request.limit = if arguments.count { Some(0) } else { arguments.limit };
         request.set_encoding(v1::Encoding::Letters);
     });
-    let connection = target.connect().await?;
-    let explain = |status| connection.explain(status);
+    let mut connection = target.connect().await?;
     let mut speller = Speller::new(arguments.format);
     let mut repeated_bytes = 0;
     loop {
+        let explain = |status| connection.explain(status);
         let mut responses = connection.game().enumerate(request.clone()).await.map_err(explain)?.into_inner();
         let mut has_advanced = false;
         loop {
@@ -97,6 +97,8 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
             console::write(speller.spell(letters)?)?;
             has_advanced |= go_on_from_last(letters, &mut request);
         }
+        // The server may be closing the old connection too.
+        connection = target.connect_quietly().await?;
         repeated_bytes = arguments.rounds as usize + 1;
         request.limit = request.limit.map(|left| left.saturating_add(1));
     }

@@ -7,15 +7,21 @@ use crate::{connection::Target, console, failure::Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  rps health --server localhost:50051")]
-pub(crate) struct Arguments {}
+pub(crate) struct Arguments {
+    /// Ask about its database, which accounts and matches between people need
+    #[arg(long)]
+    storage: bool,
+}
 
-pub(crate) async fn run(_: Arguments, target: &Target) -> Result<(), Failure> {
+pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
     let address = target.require_server()?;
     let connection = target.dial(address).await?;
-    let request = HealthCheckRequest { service: rps_proto::v1::game_service_server::SERVICE_NAME.into() };
+    let name = if arguments.storage { "storage" } else { rps_proto::v1::game_service_server::SERVICE_NAME };
+    let request = HealthCheckRequest { service: name.into() };
     let response = HealthClient::new(connection.transport.clone()).check(request).await;
     match response.map_err(|status| connection.explain(status))?.into_inner().status() {
         ServingStatus::Serving => console::line("serving"),
+        _ if arguments.storage => Err(Failure::Failed(format!("the server at {address} cannot use its database"))),
         _ => Err(Failure::Failed(format!("the server at {address} is not serving"))),
     }
 }

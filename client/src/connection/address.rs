@@ -1,6 +1,6 @@
 //! Where a server is.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, net::IpAddr, str::FromStr};
 
 use http::uri::Authority;
 
@@ -23,8 +23,23 @@ impl Address {
         self.host.trim_matches(['[', ']'])
     }
 
+    pub(crate) fn is_this_machine(&self) -> bool {
+        self.host.eq_ignore_ascii_case("localhost")
+            || self.bare_host().parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+    }
+
+    /// The same for every way to spell one place, and safe as a file's name on any system.
+    pub(super) fn file_stem(&self) -> String {
+        let host = if self.is_this_machine() { "localhost".into() } else { self.bare_host().to_ascii_lowercase() };
+        let escape = |byte: u8| match byte {
+            b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' => char::from(byte).to_string(),
+            _ => format!("%{byte:02x}"),
+        };
+        format!("{}_{}", String::from_iter(host.bytes().map(escape)), self.port)
+    }
+
     pub(super) fn is_same_place(&self, other: &Self) -> bool {
-        self.host.eq_ignore_ascii_case(&other.host) && self.port == other.port
+        self.file_stem() == other.file_stem()
     }
 }
 
@@ -59,6 +74,19 @@ impl fmt::Display for Address {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_spelling_of_a_place_has_one_file_name() {
+        for (typed, stem) in [
+            ("LocalHost", "localhost_50051"),
+            ("127.0.0.1:50051", "localhost_50051"),
+            ("[::1]:7", "localhost_7"),
+            ("https://RPS.example.com", "rps.example.com_443"),
+            ("[2001:db8::1]:7", "2001%3adb8%3a%3a1_7"),
+        ] {
+            assert_eq!(typed.parse::<Address>().unwrap().file_stem(), stem);
+        }
+    }
 
     #[test]
     fn an_address_may_be_a_host_a_host_and_port_or_a_url() {

@@ -31,9 +31,20 @@ pub(super) struct Credentials {
 impl Credentials {
     pub(super) const NONE: Self = Self { tls_ca: None, shared_key: None };
 
+    pub(super) fn uses_tls(&self, address: &Address) -> bool {
+        address.tls || self.tls_ca.is_some()
+    }
+
+    /// What to say before sending a token to `address`.
+    pub(super) fn exposure(&self, address: &Address) -> Option<String> {
+        (!self.uses_tls(address) && !address.is_this_machine()).then(|| {
+            format!("rps: warning: your token goes to {address} without TLS, so others on the network could read it")
+        })
+    }
+
     /// None for a plain connection.
     pub(super) fn tls_for(&self, address: &Address) -> Result<Option<ClientTlsConfig>, Failure> {
-        if !address.tls && self.tls_ca.is_none() {
+        if !self.uses_tls(address) {
             return Ok(None);
         }
         let config = ClientTlsConfig::new().domain_name(address.bare_host()).timeout(super::CONNECT_TIMEOUT);

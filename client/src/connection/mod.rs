@@ -3,18 +3,22 @@
 
 mod address;
 mod credentials;
+mod player;
+mod saved_account;
 
 use std::{env, error::Error, time::Duration};
 
 pub(crate) use address::Address;
 use address::DEFAULT_PORT;
-use credentials::Credentials;
-
 use clap::Args;
-use http::{Request, Response};
+use credentials::Credentials;
+use http::{HeaderMap, Request, Response};
+use player::PlayerFlags;
+pub(crate) use player::new_token;
 use rps_core::self_play::Kernel;
 use rps_proto::v1::game_service_client::GameServiceClient;
 use rps_server::{Config, Service};
+pub(crate) use saved_account::{Account, AccountFile};
 use tonic::{Code, Status, body::Body, transport::Endpoint};
 use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
@@ -39,6 +43,9 @@ pub(crate) struct Target {
 
     #[command(flatten)]
     credentials: Credentials,
+
+    #[command(flatten)]
+    player: PlayerFlags,
 }
 
 /// A variable that is set but empty means no server, as it does in most tools.
@@ -59,11 +66,18 @@ impl Target {
         }
     }
 
-    /// A connection of its own to `address`.
+    fn is_ours(&self, address: &Address) -> bool {
+        self.server().is_none_or(|server| server.is_same_place(address))
+    }
+
+    /// An invitation may lead to a stranger's server, which is not shown what is meant for ours.
+    fn credentials_for(&self, address: &Address) -> &Credentials {
+        if self.is_ours(address) { &self.credentials } else { &Credentials::NONE }
+    }
+
+    /// A connection of its own to `address`, with no player's token.
     pub(crate) async fn dial(&self, address: &Address) -> Result<Connection, Failure> {
-        // An invitation may lead to a stranger's server, which is not shown what is meant for ours.
-        let is_ours = self.server().is_none_or(|server| server.is_same_place(address));
-        Connection::remote(address, if is_ours { &self.credentials } else { &Credentials::NONE }).await
+        Connection::remote(address, self.credentials_for(address)).await
     }
 
     /// As `connect_quietly`, saying on a terminal which it is.
@@ -98,12 +112,16 @@ pub(crate) fn in_process_config() -> Result<Config, Failure> {
 pub(crate) struct Connection {
     pub(crate) transport: Transport,
     pub(crate) address: Option<Address>,
+    /// Set if every call carries a token that others could read.
+    pub(crate) token_warning: Option<String>,
+    /// Whose token every call carries. The name is empty if it is not known here.
+    pub(crate) player_name: Option<String>,
 }
 
 impl Connection {
     pub(crate) fn in_process(service: &Service) -> Self {
         let routes = ServiceExt::<Request<Body>>::map_err(service.routes(), |never| match never {});
-        Self { transport: Transport::new(routes), address: None }
+        Self { transport: Transport::new(routes), address: None, token_warning: None, player_name: None }
     }
 
     async fn remote(address: &Address, credentials: &Credentials) -> Result<Self, Failure> {
@@ -129,14 +147,13 @@ impl Connection {
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .initial_stream_window_size(STREAM_WINDOW_BYTES);
         let channel = endpoint.connect().await.map_err(unreachable)?;
-        let headers = credentials.headers()?;
-        let channel = channel.map_err(|error| Status::from_error(BoxError::from(error))).map_request(
-            move |mut request: Request<Body>| {
-                request.headers_mut().extend(headers.clone());
-                request
-            },
-        );
-        Ok(Self { transport: Transport::new(channel), address: Some(address.clone()) })
+        let channel = channel.map_err(|error| Status::from_error(BoxError::from(error)));
+        Ok(Self {
+            transport: with_headers(Transport::new(channel), credentials.headers()?),
+            address: Some(address.clone()),
+            token_warning: None,
+            player_name: None,
+        })
     }
 
     pub(crate) fn announce(&self) {
@@ -155,6 +172,7 @@ impl Connection {
         // Every error of the service itself has details.
         let from_service = !status.details().is_empty();
         match &self.address {
+            _ if let Some(failure) = player::explain(&status) => failure,
             _ if status.code() == Code::InvalidArgument => Failure::bad_input(status.message()),
             Some(address) if !from_service => Failure::Failed(format!(
                 "no answer from an rps server at {address} ({}); if it speaks TLS, use https://; if none is running there, {HOW_TO_START}",
@@ -163,6 +181,13 @@ impl Connection {
             _ => Failure::Failed(status.message().to_owned()),
         }
     }
+}
+
+fn with_headers(transport: Transport, headers: HeaderMap) -> Transport {
+    Transport::new(transport.map_request(move |mut request: Request<Body>| {
+        request.headers_mut().extend(headers.clone());
+        request
+    }))
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {

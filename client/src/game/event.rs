@@ -47,6 +47,8 @@ pub(crate) struct Started {
     pub(crate) match_id: String,
     pub(crate) player_name: String,
     pub(crate) opponent_name: String,
+    pub(crate) player_is_guest: bool,
+    pub(crate) opponent_is_guest: bool,
     pub(crate) variant: Variant,
     #[serde(serialize_with = "seconds")]
     pub(crate) turn_time: Duration,
@@ -65,6 +67,12 @@ pub(crate) struct Started {
 }
 
 impl Started {
+    /// Both names, each with what marks it as a guest's. Players need no telling about themselves.
+    pub(crate) fn marked_names(&self) -> [(&str, &'static str); 2] {
+        [(&self.player_name, self.player_is_guest && self.is_watched()), (&self.opponent_name, self.opponent_is_guest)]
+            .map(|(name, is_guest)| (name.as_str(), super::wording::guest_mark(name, is_guest)))
+    }
+
     pub(crate) fn is_against_bot(&self) -> bool {
         self.watch_code.is_empty()
     }
@@ -123,6 +131,8 @@ impl Timed {
                 match_id: printable(&started.match_id),
                 player_name: printable(&started.player_name),
                 opponent_name: printable(&started.opponent_name),
+                player_is_guest: started.player_is_guest,
+                opponent_is_guest: started.opponent_is_guest,
                 variant: v1::Variant::read(started.variant)?,
                 turn_time: started.turn_time.unwrap_or_default().try_into().map_err(Failure::bad_answer)?,
                 length: started.length.ok_or_else(|| Failure::bad_answer("the match has no length"))?.into(),

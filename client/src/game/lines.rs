@@ -161,7 +161,8 @@ fn describe_waiting(Waiting { code, address, .. }: &Waiting) -> String {
 
 fn describe_start(started: &Started) -> String {
     let (title, length) = (wording::title(started.variant), wording::length(started.length));
-    let Started { player_name, opponent_name, address, watch_code, .. } = started;
+    let Started { address, watch_code, .. } = started;
+    let [player_name, opponent_name] = started.marked_names().map(|(name, mark)| format!("{name}{mark}"));
     if started.is_watched() {
         format!("{title}, {player_name} against {opponent_name}: {length}.")
     } else if started.is_against_bot() {
@@ -180,11 +181,7 @@ fn describe_round(round: &Round, started: &Started) -> String {
         Some(why) => format!("{why}: you {}", if won { "win" } else { "lose" }),
         None => "A draw".into(),
     };
-    let (yours, theirs) = (wording::name(round.yours), wording::name(round.theirs));
-    format!(
-        "Round {}: {yours} against {theirs}. {verdict}. Score {}-{}.",
-        round.number, round.score.wins, round.score.losses
-    )
+    wording::round(round.number, [round.yours, round.theirs], &verdict, round.score)
 }
 
 fn describe_presence(before: Presence, now: Presence, started: &Started) -> String {

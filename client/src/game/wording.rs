@@ -1,6 +1,6 @@
 //! A match in plain words.
 
-use std::{net::IpAddr, time::Duration};
+use std::time::Duration;
 
 use rps_core::{
     Outcome, Throw, Variant,
@@ -8,7 +8,7 @@ use rps_core::{
 };
 
 use super::event::{Finished, Started};
-use crate::console::counted;
+use crate::{connection::Address, console::counted};
 
 /// A clock with more than this on it is not worth a mention in a prompt.
 pub(crate) const PRESSING_SECONDS: u64 = 9 * 60;
@@ -42,6 +42,16 @@ pub(crate) fn explanation(one: Throw, other: Throw) -> Option<String> {
     beats(one, other).or_else(|| beats(other, one))
 }
 
+/// What follows a name that proves nothing.
+pub(crate) fn guest_mark(name: &str, is_guest: bool) -> &'static str {
+    if is_guest && name != "Guest" { " (guest)" } else { "" }
+}
+
+pub(crate) fn round(number: u32, throws: [Throw; 2], verdict: &str, score: Score) -> String {
+    let [yours, theirs] = throws.map(name);
+    format!("Round {number}: {yours} against {theirs}. {verdict}. Score {}-{}.", score.wins, score.losses)
+}
+
 /// "2 to 1, with 2 draws".
 pub(crate) fn score(Score { wins, losses, draws }: Score) -> String {
     match draws {
@@ -66,6 +76,10 @@ pub(crate) fn result(finished: Finished, started: Option<&Started>) -> String {
         FinishReason::TimedOut => format!("{loser} ran out of time, so {verdict} the match. The score was {score}."),
         FinishReason::Abandoned => format!("Nobody threw in time, so the match is abandoned. The score was {score}."),
         _ if finished.outcome == Outcome::Draw => format!("The match is a draw, {score}."),
+        _ if watched && !won => {
+            let Score { wins, losses, draws } = finished.score;
+            format!("{verdict} the match, {}.", self::score(Score { wins: losses, losses: wins, draws }))
+        }
         _ if watched => format!("{verdict} the match, {score}."),
         _ => format!("{} the match, {score}.", capitalised(&verdict)),
     }
@@ -82,9 +96,7 @@ pub(crate) fn clock(left: Duration) -> String {
 
 /// What to do about an invitation that nobody on another machine could use.
 pub(crate) fn loopback_advice(address: &str, self_hosted: bool) -> Option<&'static str> {
-    let host = address.rsplit_once(':').map_or(address, |(host, _)| host).trim_matches(['[', ']']);
-    let is_local = host.eq_ignore_ascii_case("localhost")
-        || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+    let is_local = address.parse::<Address>().is_ok_and(|address| address.is_this_machine());
     is_local.then_some(if self_hosted {
         "This address works only on this machine. For a friend elsewhere, connect to a network and host without --listen."
     } else {

@@ -9,6 +9,7 @@ use std::net::SocketAddr;
 
 use hosting::Hosting;
 pub(crate) use invitation::Invitation;
+use rps_core::text::quoted;
 use rps_proto::{
     build,
     v1::{self, start::Opponent},
@@ -17,7 +18,7 @@ use saved_seat::{Place, SavedSeat};
 use tokio::sync::watch;
 
 use crate::{
-    connection::{Address, Connection, Target},
+    connection::{Address, Connection, Target, new_token},
     failure::Failure,
     game::{Fate, Opener, Session},
 };
@@ -43,14 +44,16 @@ pub(crate) struct Venue {
     unsaved: Option<String>,
 }
 
-fn new_token() -> String {
-    const_hex::encode(rand::random::<[u8; 16]>())
-}
-
 impl Venue {
     pub(crate) async fn reach(plan: Plan, target: &Target) -> Result<Self, Failure> {
         match plan {
-            Plan::Bot(start) => Ok(Self::new(target.connect_quietly().await?, Opener::Play(Box::new(start)))),
+            Plan::Bot(start) => {
+                let connection = match target.server() {
+                    Some(address) => target.dial_as_player(address).await?,
+                    None => target.connect_quietly().await?,
+                };
+                Ok(Self::new(connection, Opener::Play(Box::new(start))))
+            }
             Plan::Watch(invitation) => {
                 Ok(Self::new(target.dial(invitation.server(target)?).await?, Opener::Watch(invitation.code)))
             }
@@ -99,7 +102,7 @@ impl Venue {
         opponent: Opponent,
     ) -> Result<Self, Failure> {
         let token = new_token();
-        let mut venue = Self::seated(target.dial(address).await?, start, opponent, token.clone());
+        let mut venue = Self::seated(target.dial_as_player(address).await?, start, opponent, token.clone());
         match SavedSeat::create(Place::Server(address.to_string()), token) {
             Ok(saved) => venue.saved = Some(saved),
             Err(error) => venue.unsaved = Some(error.to_string()),
@@ -128,9 +131,9 @@ impl Venue {
                 (Some(hosting), connection)
             }
             Some((_, Place::Server(address))) if target.server().is_none() => {
-                (None, target.dial(&address.parse().map_err(Failure::bad_input)?).await?)
+                (None, target.dial_as_player(&address.parse().map_err(Failure::bad_input)?).await?)
             }
-            _ => (None, target.dial(target.require_server()?).await?),
+            _ => (None, target.dial_as_player(target.require_server()?).await?),
         };
         let resume = Opponent::Resume(build(|resume: &mut v1::Resume| resume.token = token.clone()));
         let venue = Self { hosting, saved, ..Self::seated(connection, v1::Start::default(), resume, token) };
@@ -160,7 +163,15 @@ impl Venue {
         });
         let unsaved =
             self.unsaved.as_ref().map(|cause| format!("rps: warning: `rps resume` will not find this match: {cause}"));
-        hosting.into_iter().chain(unsaved).collect()
+        [self.connection.token_warning.clone(), self.unused_name(), hosting, unsaved].into_iter().flatten().collect()
+    }
+
+    fn unused_name(&self) -> Option<String> {
+        let (Opener::Play(start), Some(own)) = (&self.opener, &self.connection.player_name) else { return None };
+        let asked = start.player_name.trim();
+        (!asked.is_empty() && !own.is_empty() && asked.to_lowercase() != own.to_lowercase()).then(|| {
+            format!("rps: warning: you are signed in as {}; to be {} instead, add --guest", quoted(own), quoted(asked))
+        })
     }
 
     /// Makes the next session a rematch. Against a bot, that is the same request again.

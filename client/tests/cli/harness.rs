@@ -17,7 +17,7 @@ fn command(program: &Path, arguments: &[&str]) -> Command {
         command.env_remove(name);
     }
     // Tests that care about this folder choose their own. No test touches the developer's.
-    command.env("RPS_DATA_DIR", env!("CARGO_TARGET_TMPDIR"));
+    command.env("RPS_DATA_DIR", env!("CARGO_TARGET_TMPDIR")).env("RPS_CONFIG_DIR", env!("CARGO_TARGET_TMPDIR"));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

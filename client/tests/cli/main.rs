@@ -9,6 +9,7 @@ mod people;
 mod play;
 mod private;
 mod proxy;
+mod records;
 #[cfg(unix)]
 mod pty;
 #[cfg(unix)]

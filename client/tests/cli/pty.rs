@@ -45,6 +45,7 @@ impl Pty {
         command.env_clear();
         command.env("TERM", "xterm-256color");
         command.env("RPS_DATA_DIR", folder.path());
+        command.env("RPS_CONFIG_DIR", folder.path());
         let first_settings = settings(&*pair.master);
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());

@@ -70,7 +70,7 @@ fn sigterm_stops_the_server_cleanly_and_players_are_told() {
 #[test]
 fn an_enumeration_goes_on_exactly_after_the_server_drops_its_stalled_stream() {
     let line = "enumerate 16 --format letters --offset 7 --limit 6e5";
-    let server = Server::start("--stall-timeout 50ms --idle-timeout 50ms");
+    let server = Server::start("--stall-timeout 50ms --idle-timeout 300ms");
     let mut list = server.spawn(line);
     let first = list.line();
     std::thread::sleep(std::time::Duration::from_millis(500));

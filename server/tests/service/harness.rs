@@ -1,4 +1,4 @@
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use rps_core::Throw;
 use rps_proto::{
@@ -6,6 +6,7 @@ use rps_proto::{
     v1::{self, PlayMatchRequest, game_service_client::GameServiceClient, play_match_response::Event, start},
 };
 use rps_server::{Config, Service};
+use sqlx::Connection;
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -51,7 +52,7 @@ impl Server {
         let (stop, stopped) = oneshot::channel();
         let mut config = build(|config: &mut Config| config.shutdown_grace = Duration::ZERO);
         configure(&mut config);
-        let service = Service::with_database(config, folder.path().join("rps.db")).await.unwrap();
+        let service = Service::with_database(config, database_for(&folder).await).await.unwrap();
         let serving = service.clone().serve(listener, async { _ = stopped.await });
         let serving = tokio::spawn(async { serving.await.unwrap() });
         Self { channel: connect(address).await, address, service, stop, serving, folder }
@@ -89,6 +90,24 @@ impl Server {
 
 /// Only so that a test that would hang fails instead.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+/// An SQLite file, or a schema of its own if `RPS_TEST_POSTGRES` names a server.
+async fn database_for(folder: &TempDir) -> PathBuf {
+    let Ok(server) = std::env::var("RPS_TEST_POSTGRES") else { return folder.path().join("rps.db") };
+    let schema = format!("test_{}", const_hex::encode(folder.path().file_name().unwrap().as_encoded_bytes()));
+    let create = sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE SCHEMA IF NOT EXISTS {schema}")));
+    create.execute(&mut sqlx::PgConnection::connect(&server).await.unwrap()).await.unwrap();
+    format!("{server}?options[search_path]={schema}").into()
+}
+
+pub(crate) async fn eventually(holds: impl AsyncFn() -> bool) {
+    let waiting = async {
+        while !holds().await {
+            sleep(Duration::from_millis(20)).await;
+        }
+    };
+    timeout(PATIENCE, waiting).await.expect("it never came to hold");
+}
 
 pub(crate) async fn connect(address: SocketAddr) -> Channel {
     Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap()

@@ -8,6 +8,7 @@ mod harness;
 mod lifecycle;
 mod people;
 mod play_bot;
+mod records;
 mod self_play;
 mod slow_callers;
 mod without_stream;

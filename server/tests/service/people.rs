@@ -13,11 +13,11 @@ pub(crate) fn start(name: &str, opponent: Opponent) -> v1::Start {
     build(|start: &mut v1::Start| (start.player_name, start.opponent) = (name.into(), Some(opponent)))
 }
 
-fn host() -> v1::Start {
+pub(crate) fn host() -> v1::Start {
     start("Ada", Opponent::Host(v1::Host::default()))
 }
 
-fn join(code: &str) -> v1::Start {
+pub(crate) fn join(code: &str) -> v1::Start {
     start("Bo", Opponent::Join(build(|join: &mut v1::Join| join.code = code.into())))
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn resume(token: &str, after_round: u32) -> v1::Start {
     )
 }
 
-fn rematch(token: &str) -> v1::Start {
+pub(crate) fn rematch(token: &str) -> v1::Start {
     start("", Opponent::Rematch(build(|rematch: &mut v1::Rematch| rematch.token = token.into())))
 }
 
@@ -44,7 +44,7 @@ async fn wait(server: &Server, start: v1::Start) -> (Player, v1::Waiting) {
     (player, waiting)
 }
 
-async fn started(mut player: Player) -> (Player, v1::Started) {
+pub(crate) async fn started(mut player: Player) -> (Player, v1::Started) {
     let Event::Started(started) = player.next().await else { panic!() };
     (player, started)
 }

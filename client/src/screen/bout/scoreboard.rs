@@ -47,11 +47,12 @@ pub(super) fn draw(bout: &Bout, started: &Started, buffer: &mut Buffer, layout: 
     art::shout(buffer, text::narrowed(digit_rows, middle), &digits, look);
 
     let width = board.width.saturating_sub(middle) / 2;
-    for (side, name, won, x, alignment) in [
-        (Side::Left, &started.player_name, score.wins, board.x, Alignment::Left),
-        (Side::Right, &started.opponent_name, score.losses, board.right() - width, Alignment::Right),
+    let [left, right] = started.marked_names();
+    for (side, (name, mark), won, x, alignment) in [
+        (Side::Left, left, score.wins, board.x, Alignment::Left),
+        (Side::Right, right, score.losses, board.right() - width, Alignment::Right),
     ] {
-        let name = text::shortened(name, width).bold().fg(side.colour());
+        let name = (text::shortened(name, width.saturating_sub(mark.len() as u16)) + mark).bold().fg(side.colour());
         let pips = layout.is_roomy.then(|| pips(started.length, won).fg(side.colour()));
         let lines = [Some(name), pips, Some(status(bout, side, phase))];
         for (row, span) in (Rect { x, width, ..board }).rows().zip(lines.into_iter().flatten()) {

@@ -7,6 +7,7 @@ use tokio::time::timeout;
 
 use super::state::{Menu, Wish};
 use crate::{
+    commands::{account, records::replay},
     connection::Target,
     failure::Failure,
     game::wording,
@@ -33,6 +34,11 @@ pub(crate) async fn run_menu(target: &Target, look: Look, interrupt: &Interrupt)
 
 async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> Result<(), Failure> {
     let mut menu = Menu::new(env::var("RPS_NAME").unwrap_or_default(), target.server().is_some());
+    if let Some(server) = target.server()
+        && target.player(server)?.is_some()
+    {
+        warn_of_exposure(window, target).await?;
+    }
     loop {
         let input = window.show(&menu).await?;
         let granted = match menu.handle(&input, window.area) {
@@ -49,6 +55,24 @@ async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> 
     }
 }
 
+async fn warn_of_exposure(window: &mut Window, target: &Target) -> Result<(), Failure> {
+    match target.exposure() {
+        Some(warning) => read(window, Page::new("Before you go on", [warning])).await,
+        None => Ok(()),
+    }
+}
+
+async fn fetch_and_read(
+    window: &mut Window,
+    title: &str,
+    lines: impl Future<Output = Result<Vec<String>, Failure>>,
+) -> Result<(), Failure> {
+    match wait_for(window, lines).await? {
+        Some(lines) => read(window, Page::new(title, lines)).await,
+        None => Ok(()),
+    }
+}
+
 async fn grant(
     wish: Wish,
     window: &mut Window,
@@ -62,10 +86,11 @@ async fn grant(
                 menu.offer_bots(bots);
             }
         }
-        Wish::Read(title, fetch) => {
-            if let Some(lines) = wait_for(window, fetch(target)).await? {
-                read(window, Page::new(title, lines)).await?;
-            }
+        Wish::Read(title, fetch) => fetch_and_read(window, title, fetch(target)).await?,
+        Wish::Replay(id) => fetch_and_read(window, "Replay", replay::page(id, target)).await?,
+        Wish::SignUp(name) => {
+            warn_of_exposure(window, target).await?;
+            fetch_and_read(window, "Welcome", account::sign_up_page(name, target)).await?;
         }
         Wish::Play(plan) => {
             if let Some(venue) = wait_for(window, Venue::reach(*plan, target)).await? {

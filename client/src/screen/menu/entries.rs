@@ -2,7 +2,12 @@
 
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use crate::{connection::Target, failure::Failure, screen::rules};
+use crate::{
+    commands::records::{history, leaderboard, stats},
+    connection::Target,
+    failure::Failure,
+    screen::rules,
+};
 
 /// Gets the lines of a page.
 pub(super) type Fetch = for<'a> fn(&'a Target) -> LocalBoxFuture<'a, Result<Vec<String>, Failure>>;
@@ -27,6 +32,8 @@ pub(super) enum Question {
     WatchCode,
     Server,
     Name,
+    AccountName,
+    MatchId,
 }
 
 pub(super) struct Entry {
@@ -54,6 +61,15 @@ pub(super) const ENTRIES: &[Entry] = &[
     group(entry("Length", "In a \"best of\" match, draws do not count.", Action::ChangeLength)),
     entry("Game", "Lizard and Spock make five throws, and fewer draws.", Action::ChangeVariant),
     entry("Name", "What your opponent sees.", Action::Ask(Question::Name)),
+    group(entry(
+        "Leaderboard",
+        "The server's players, by rating.",
+        Action::Read(|at| leaderboard::page(at).boxed_local()),
+    )),
+    entry("My matches", "What you have played on the server.", Action::Read(|at| history::page(at).boxed_local())),
+    entry("My stats", "Your results, streaks and habits.", Action::Read(|at| stats::page(at).boxed_local())),
+    entry("Replay a match", "Go through a match round by round.", Action::Ask(Question::MatchId)),
+    entry("Sign up", "Claim a name on the server, and get a rating.", Action::Ask(Question::AccountName)),
     group(entry(rules::TITLE, "The rules and the keys.", Action::Read(|_| async { Ok(rules::lines()) }.boxed_local()))),
     entry("Quit", "See you soon!", Action::Quit),
 ];

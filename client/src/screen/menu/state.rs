@@ -35,6 +35,8 @@ pub(super) enum Wish {
     Play(Box<Plan>),
     ListBots,
     Read(&'static str, Fetch),
+    Replay(Option<String>),
+    SignUp(String),
     Quit,
 }
 
@@ -161,6 +163,8 @@ impl Menu {
         Ok(match question {
             Question::Invitation => play(Plan::Join(self.start(), answer.parse()?)),
             Question::WatchCode => play(Plan::Watch(answer.parse()?)),
+            Question::AccountName => Some(Wish::SignUp(answer.into())),
+            Question::MatchId => Some(Wish::Replay((!answer.is_empty()).then(|| answer.into()))),
             Question::Server => play(Plan::Quick(self.start(), Some(answer.parse()?))),
             Question::Name => {
                 self.name = player_name(answer, LONGEST_NAME).map_err(|error| error.to_string())?.into();

@@ -170,6 +170,8 @@ fn draw_question(buffer: &mut Buffer, layout: &Layout, question: Question, answe
     let (title, example) = match question {
         Question::Invitation => (" Paste your friend's invitation ", "It looks like: rps join HOST:PORT/K7QM2X"),
         Question::WatchCode => (" Paste the watch code ", "A player finds it by pressing ? in the match."),
+        Question::AccountName => (" Which name shall be yours? ", "Nobody else on this server can then play under it."),
+        Question::MatchId => (" Which match? ", "Type its id from \"My matches\", or nothing for your latest."),
         Question::Server => (" Which server shall we look on? ", "Type its address, such as localhost:50051."),
         Question::Name => (" What is your name? ", "Set RPS_NAME to have it filled in next time."),
     };

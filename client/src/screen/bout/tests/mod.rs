@@ -28,6 +28,8 @@ fn against_person() -> Started {
         match_id: "1".into(),
         player_name: "Ada".into(),
         opponent_name: "Bo".into(),
+        player_is_guest: false,
+        opponent_is_guest: false,
         variant: Variant::Classic,
         turn_time: Duration::from_secs(60),
         length: Length::FirstTo(2),

@@ -72,7 +72,7 @@ fn a_broken_commitment_fills_the_screen() {
 #[test]
 fn long_wide_names_keep_the_layout() {
     let (player_name, opponent_name) = ("石".repeat(32), "🦎e\u{301}".repeat(10));
-    let table = midway(Started { player_name, opponent_name, ..against_person() });
+    let table = midway(Started { player_name, opponent_name, opponent_is_guest: true, ..against_person() });
     assert_snapshot!("wide_names", table.screen());
     assert_snapshot!("wide_names_smallest", table.screen_at(SMALLEST, FULL));
     for area in (40..90).map(|width| Rect { width, ..USUAL }) {

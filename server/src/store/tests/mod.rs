@@ -1,0 +1,90 @@
+//! One suite for both databases. `.ci/postgres` runs the half that needs PostgreSQL.
+
+use std::path::PathBuf;
+
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, raw_sql, sqlite::SqliteConnectOptions};
+use tempfile::TempDir;
+
+use super::*;
+
+/// Runs each of these functions of a [`Database`] on both.
+macro_rules! on_both {
+    ($($test:ident)*) => {
+        mod on_sqlite {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test(super::Database::sqlite()).await;
+            }
+        )*}
+        mod on_postgres {$(
+            #[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs PostgreSQL; run .ci/postgres"]
+            async fn $test() {
+                super::$test(super::Database::postgres().await).await;
+            }
+        )*}
+    };
+}
+
+mod logs;
+mod peculiar;
+mod records;
+
+/// An empty database of a test's own.
+enum Database {
+    Sqlite(TempDir),
+    Postgres(String),
+}
+
+impl Database {
+    fn sqlite() -> Self {
+        Self::Sqlite(tempfile::tempdir().unwrap())
+    }
+
+    async fn postgres() -> Self {
+        let server = std::env::var("RPS_TEST_POSTGRES").expect("RPS_TEST_POSTGRES names a server for tests");
+        let schema = format!("test_{:x}", rand::random::<u64>());
+        Self::Postgres(server.clone()).meddle(&format!("CREATE SCHEMA {schema}")).await;
+        Self::Postgres(format!("{server}?options[search_path]={schema}"))
+    }
+
+    fn location(&self) -> PathBuf {
+        match self {
+            Self::Sqlite(folder) => folder.path().join("new folder/rps.db"),
+            Self::Postgres(url) => url.into(),
+        }
+    }
+
+    async fn try_open(&self) -> Result<Box<dyn Store>, OpenError> {
+        open(self.location().as_os_str()).await.map(|(store, _)| store)
+    }
+
+    async fn open(&self) -> Box<dyn Store> {
+        self.try_open().await.unwrap()
+    }
+
+    /// Runs SQL as another program would, and counts the rows that it returns.
+    async fn meddle(&self, sql: &str) -> usize {
+        let sql = raw_sql(AssertSqlSafe(sql));
+        match self {
+            Self::Sqlite(_) => {
+                let mut connection = SqliteConnectOptions::new().filename(self.location()).connect().await.unwrap();
+                sql.fetch_all(&mut connection).await.unwrap().len()
+            }
+            Self::Postgres(url) => sql.fetch_all(&mut PgConnection::connect(url).await.unwrap()).await.unwrap().len(),
+        }
+    }
+}
+
+fn id(number: u8) -> MatchId {
+    MatchId([number; 16])
+}
+
+fn entry(match_number: u8, number: u32, facts: &str) -> Append {
+    Append { id: id(match_number), number, facts: facts.into(), index: None, tokens: Vec::new(), record: None }
+}
+
+fn opening(number: u8, index: Index) -> Append {
+    let index = Index { watch_code: format!("W{number}"), ..index };
+    Append { index: Some(index), tokens: vec![(Seat::Two, [number; 32])], ..entry(number, 0, "opened") }
+}
