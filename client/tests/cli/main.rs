@@ -9,9 +9,9 @@ mod people;
 mod play;
 mod private;
 mod proxy;
-mod records;
 #[cfg(unix)]
 mod pty;
+mod records;
 #[cfg(unix)]
 mod screen;
 mod self_play;

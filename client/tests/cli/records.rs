@@ -92,7 +92,10 @@ fn an_account_moves_between_machines_and_no_step_loses_its_token() {
     assert_eq!(away.files(), [] as [PathBuf; 0]);
     away.run("history").fails(1, "rps signup");
     away.run("signin wrong").fails(1, "no account on this server has that token");
-    assert_eq!(away.spawn("signin").write(format!("\u{feff} {}\r\n", token.trim())).finish().ok(), "You are signed in as Ada.\n");
+    assert_eq!(
+        away.spawn("signin").write(format!("\u{feff} {}\r\n", token.trim())).finish().ok(),
+        "You are signed in as Ada.\n"
+    );
 
     let new = away.run("account replace-token").ok();
     home.run("play --throws r").fails(1, "may have been replaced");

@@ -12,7 +12,8 @@ use crate::{
 };
 
 async fn try_sign_up(server: &Server, name: &str, token: &str) -> Result<String, Status> {
-    let request = build(|request: &mut v1::SignUpRequest| (request.name, request.player_token) = (name.into(), token.into()));
+    let request =
+        build(|request: &mut v1::SignUpRequest| (request.name, request.player_token) = (name.into(), token.into()));
     Ok(server.client().sign_up(request).await?.into_inner().player_token)
 }
 
@@ -43,7 +44,11 @@ pub(crate) async fn history(client: &Client) -> Vec<v1::MatchSummary> {
 }
 
 async fn stats(client: &Client, name: &str) -> Result<v1::GetStatsResponse, Status> {
-    Ok(client.clone().get_stats(build(|request: &mut v1::GetStatsRequest| request.name = name.into())).await?.into_inner())
+    Ok(client
+        .clone()
+        .get_stats(build(|request: &mut v1::GetStatsRequest| request.name = name.into()))
+        .await?
+        .into_inner())
 }
 
 async fn replay(client: &Client, id: &str, page_token: &str) -> Result<v1::GetReplayResponse, Status> {
@@ -74,12 +79,19 @@ async fn nobody_else_can_use_a_name_or_one_like_it() {
     ] {
         assert_error(&try_sign_up(&server, name, token).await.unwrap_err(), code, reason, cause);
     }
-    for opponent in [Opponent::Host(v1::Host::default()), Opponent::Quick(v1::Quick::default()), Opponent::bot("rock", None)] {
+    for opponent in
+        [Opponent::Host(v1::Host::default()), Opponent::Quick(v1::Quick::default()), Opponent::bot("rock", None)]
+    {
         let impostor = Player::start(server.client(), start("AIice", opponent)).await;
         assert_error(&impostor.error().await, Code::AlreadyExists, "NAME_TAKEN", "player_name");
     }
     let request = build(|request: &mut v1::CreateMatchRequest| request.player_two_name = "alice".into());
-    assert_error(&server.client().create_match(request).await.unwrap_err(), Code::AlreadyExists, "NAME_TAKEN", "player_two");
+    assert_error(
+        &server.client().create_match(request).await.unwrap_err(),
+        Code::AlreadyExists,
+        "NAME_TAKEN",
+        "player_two",
+    );
     let stranger = Player::start(with_token(&server, "wrong"), against("rock", 1)).await;
     assert_error(&stranger.error().await, Code::Unauthenticated, "UNKNOWN_PLAYER_TOKEN", "rps-player-token");
     assert_error(&stats(&server.client(), "").await.unwrap_err(), Code::Unauthenticated, "SIGN_IN_REQUIRED", "account");
@@ -123,7 +135,10 @@ async fn a_match_between_accounts_is_rated_listed_and_replayed_from_each_side() 
     let mut request = build(|request: &mut v1::GetLeaderboardRequest| request.page_size = 1);
     for (rank, name, has_more) in [(1, "Cy", true), (2, "Di", false)] {
         let page = server.client().get_leaderboard(request.clone()).await.unwrap().into_inner();
-        assert_eq!((page.players[0].rank, &*page.players[0].name, !page.next_page_token.is_empty()), (rank, name, has_more));
+        assert_eq!(
+            (page.players[0].rank, &*page.players[0].name, !page.next_page_token.is_empty()),
+            (rank, name, has_more)
+        );
         request.page_token = page.next_page_token;
     }
 }

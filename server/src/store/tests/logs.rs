@@ -16,7 +16,9 @@ async fn of_racing_appends_exactly_one_wins(database: Database) {
     let store = database.open().await;
     assert!(store.append(opening(1, Index::default())).await.unwrap());
     let (other, racers) = (database.open().await, ["a", "b", "c", "d"]);
-    let won = try_join_all(racers.map(|facts| if facts < "c" { &store } else { &other }.append(entry(1, 1, facts)))).await.unwrap();
+    let won = try_join_all(racers.map(|facts| if facts < "c" { &store } else { &other }.append(entry(1, 1, facts))))
+        .await
+        .unwrap();
     let winners: Vec<_> = racers.iter().zip(won).filter_map(|(facts, won)| won.then_some(*facts)).collect();
     assert_eq!(store.read(id(1), 1, 10).await.unwrap(), winners);
     assert_eq!(winners.len(), 1);

@@ -57,7 +57,9 @@ async fn a_name_or_token_belongs_to_one_player(database: Database) {
     let same_spelling = NameKeys { spelling: [2; 32], likeness: [1; 32] };
     assert!(!store.add_player(NewPlayer { keys: same_look, ..player(3) }).await.unwrap());
     assert!(!store.add_player(NewPlayer { token: [1; 32], ..player(3) }).await.unwrap());
-    assert!(!store.replace_token([1; 32], [2; 32]).await.unwrap() && !store.replace_token([8; 32], [9; 32]).await.unwrap());
+    assert!(
+        !store.replace_token([1; 32], [2; 32]).await.unwrap() && !store.replace_token([8; 32], [9; 32]).await.unwrap()
+    );
     assert!(store.replace_token([1; 32], [9; 32]).await.unwrap());
     for (key, found) in [
         (PlayerKey::Name(same_look), Some(1)),
@@ -96,7 +98,9 @@ async fn matches_that_end_at_once_on_two_servers_all_count(database: Database) {
     for id in 1..=3 {
         let (player, history) = (read(&*stores[0], id).await, stores[0].history(id, i64::MAX, 99).await.unwrap());
         assert_eq!((player.tally.rated_matches, player.tally.overall.wins, history.len()), (40, 20, 40));
-        let step = |rating: f64, (_, row): &(i64, Listed)| row.rating_change.filter(|[before, _]| *before == rating).unwrap()[1];
+        let step = |rating: f64, (_, row): &(i64, Listed)| {
+            row.rating_change.filter(|[before, _]| *before == rating).unwrap()[1]
+        };
         assert_eq!(history.iter().rev().fold(1500.0, step), player.rating.unwrap().rating);
     }
 }
@@ -134,9 +138,16 @@ async fn totals_streaks_and_habits_add_up(database: Database) {
         store.add_record(record).await.unwrap();
     }
     let tally = read(&*store, 1).await.tally;
-    let people =
-        Results { wins: 2, abandoned: 1, streak_outcome: Some(Outcome::Win), streak: 2, longest_win_streak: 2, ..Results::default() };
-    let overall = Results { losses: 1, streak_outcome: Some(Outcome::Loss), streak: 1, longest_loss_streak: 1, ..people };
+    let people = Results {
+        wins: 2,
+        abandoned: 1,
+        streak_outcome: Some(Outcome::Win),
+        streak: 2,
+        longest_win_streak: 2,
+        ..Results::default()
+    };
+    let overall =
+        Results { losses: 1, streak_outcome: Some(Outcome::Loss), streak: 1, longest_loss_streak: 1, ..people };
     assert_eq!((tally.against_people, tally.overall, tally.against_bots.losses), (people, overall, 1));
     assert_eq!(tally.throws, [4, 0, 2, 0, 0]);
     let reactions = [tally.after_win, tally.after_loss, tally.after_draw].map(|after| (after.repeated, after.changed));
@@ -157,7 +168,9 @@ async fn pages_follow_on_without_gap_or_overlap(database: Database) {
     for number in [9, 8] {
         store.add_record(between(number, [1, 7], "rr")).await.unwrap();
     }
-    let page = async |below| Vec::from_iter(store.history(1, below, 2).await.unwrap().iter().map(|(number, row)| (*number, row.id)));
+    let page = async |below| {
+        Vec::from_iter(store.history(1, below, 2).await.unwrap().iter().map(|(number, row)| (*number, row.id)))
+    };
     assert_eq!((page(i64::MAX).await, page(2).await), (vec![(3, id(8)), (2, id(9))], vec![(1, id(1))]));
     assert_eq!(store.matches_within(1, id(2)..=id(8), 9).await.unwrap(), [id(8)]);
 }
@@ -166,7 +179,9 @@ async fn a_deleted_player_leaves_only_what_opponents_played(database: Database) 
     let store = with_players(&database, 2).await;
     store.add_record(between(1, [1, 2], "rs")).await.unwrap();
     let against_bot = played(0, [Side::Account(1), Side::Bot("rock".into())], "pr", 1, Command::CheckClock);
-    try_join_all((0..520).map(|_| store.add_record(Record { id: MatchId(rand::random()), ..against_bot.clone() }))).await.unwrap();
+    try_join_all((0..520).map(|_| store.add_record(Record { id: MatchId(rand::random()), ..against_bot.clone() })))
+        .await
+        .unwrap();
     store.delete_player(1).await.unwrap();
     assert!(store.player(PlayerKey::Token([1; 32])).await.unwrap().is_none());
     assert_eq!(store.leaders((f64::MAX, 0), 9).await.unwrap().len(), 1);

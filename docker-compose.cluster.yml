@@ -1,0 +1,56 @@
+# Three replicas on PostgreSQL, behind HAProxy: docker compose -f docker-compose.cluster.yml up
+x-replica: &replica
+  build:
+    context: .
+    dockerfile: server/Dockerfile
+    args:
+      - BUILD_IMAGE
+      - RUNTIME_IMAGE
+  environment:
+    - RPS_DATABASE=postgres://rps@postgres/rps
+    - PGPASSWORD=${RPS_DATABASE_PASSWORD:-rps}
+    - RPS_METRICS_LISTEN=0.0.0.0:9090
+    # Only the proxy can reach a replica, and it overwrites x-forwarded-for.
+    - RPS_TRUSTED_PROXY=0.0.0.0/0,::/0
+    # Longer than the proxy takes to notice that a replica is leaving.
+    - RPS_SHUTDOWN_GRACE=3s
+    - RPS_PUBLIC_ADDRESS
+  networks: [front, back]
+  depends_on: [postgres]
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+
+services:
+  rps1: *replica
+  rps2: *replica
+  rps3: *replica
+
+  postgres:
+    image: ${POSTGRES_IMAGE:-postgres:17-bookworm}
+    environment:
+      - POSTGRES_USER=rps
+      - POSTGRES_PASSWORD=${RPS_DATABASE_PASSWORD:-rps}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    networks: [back]
+    restart: unless-stopped
+
+  proxy:
+    image: ${HAPROXY_IMAGE:-haproxy:3.0-bookworm}
+    command: [haproxy, -W, -db, -f, /etc/rps/haproxy.cfg]
+    volumes:
+      - ./server/haproxy.cfg:/etc/rps/haproxy.cfg:ro
+    ports:
+      - "${RPS_PUBLISH:-127.0.0.1:50051}:50051"
+    networks: [front]
+    stop_signal: SIGTERM
+    restart: unless-stopped
+
+networks:
+  front:
+  back:
+    internal: true
+
+volumes:
+  postgres:
