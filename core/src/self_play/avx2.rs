@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 
 use super::{
     Totals,
-    sliced::{self, Groups, Plane},
+    sliced::{Groups, Plane, adders},
 };
 
 /// Proof that this CPU has AVX2.
@@ -27,7 +27,7 @@ impl Avx2 {
 
 #[target_feature(enable = "avx2")]
 fn play(state: u64, steps: u64) -> Totals {
-    sliced::play::<Ymm>(state, steps)
+    adders::play::<Ymm>(state, steps)
 }
 
 /// Private, and used by `play` alone, so its methods run only where the CPU has AVX2.
@@ -36,7 +36,6 @@ struct Ymm(__m256i);
 
 impl Plane for Ymm {
     const LANES: usize = 256;
-    const CHEAP_POPCOUNT: bool = false;
 
     #[inline(always)]
     fn from_groups(groups: &Groups) -> Self {
@@ -50,12 +49,6 @@ impl Plane for Ymm {
         // SAFETY: see `Ymm`; `groups` is longer than the 32 bytes written.
         unsafe { _mm256_storeu_si256(groups.as_mut_ptr().cast(), self.0) };
         groups
-    }
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        // SAFETY: see `Ymm`.
-        Self(unsafe { _mm256_and_si256(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -74,18 +67,5 @@ impl Plane for Ymm {
     fn xor(self, other: Self) -> Self {
         // SAFETY: see `Ymm`.
         Self(unsafe { _mm256_xor_si256(self.0, other.0) })
-    }
-
-    /// AVX2 has no popcount, so each half byte is looked up in a table of 16.
-    #[inline(always)]
-    fn add_popcount(self, bits: Self) -> Self {
-        // SAFETY: see `Ymm`.
-        Self(unsafe {
-            let table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-            let mask = _mm256_set1_epi8(15);
-            let low = _mm256_shuffle_epi8(table, _mm256_and_si256(bits.0, mask));
-            let high = _mm256_shuffle_epi8(table, _mm256_and_si256(_mm256_srli_epi16::<4>(bits.0), mask));
-            _mm256_add_epi64(self.0, _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256()))
-        })
     }
 }

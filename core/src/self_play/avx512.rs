@@ -5,8 +5,16 @@ use std::arch::x86_64::*;
 
 use super::{
     Totals,
-    sliced::{self, Groups, Plane},
+    sliced::{
+        Groups, Plane,
+        popcount::{self, Popcount},
+    },
 };
+
+// The truth tables of ternary logic's three operands.
+const A: i32 = 0xf0;
+const B: i32 = 0xcc;
+const C: i32 = 0xaa;
 
 /// Proof that this CPU has AVX-512 with VPOPCNTDQ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +35,7 @@ impl Avx512 {
 
 #[target_feature(enable = "avx512f,avx512vpopcntdq")]
 fn play(state: u64, steps: u64) -> Totals {
-    sliced::play::<Zmm>(state, steps)
+    popcount::play::<Zmm>(state, steps)
 }
 
 /// Private, and used by `play` alone, so its methods run only where the CPU has those features.
@@ -36,7 +44,6 @@ struct Zmm(__m512i);
 
 impl Plane for Zmm {
     const LANES: usize = 512;
-    const CHEAP_POPCOUNT: bool = true;
 
     #[inline(always)]
     fn from_groups(groups: &Groups) -> Self {
@@ -50,12 +57,6 @@ impl Plane for Zmm {
         // SAFETY: see `Zmm`; `groups` is the 64 bytes written.
         unsafe { _mm512_storeu_si512(groups.as_mut_ptr().cast(), self.0) };
         groups
-    }
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        // SAFETY: see `Zmm`.
-        Self(unsafe { _mm512_and_si512(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -77,23 +78,27 @@ impl Plane for Zmm {
     }
 
     #[inline(always)]
-    fn add_popcount(self, bits: Self) -> Self {
+    fn xor_pair(self, pair: [Self; 2]) -> Self {
         // SAFETY: see `Zmm`.
-        Self(unsafe { _mm512_add_epi64(self.0, _mm512_popcnt_epi64(bits.0)) })
+        Self(unsafe { _mm512_ternarylogic_epi64::<{ A ^ B ^ C }>(self.0, pair[0].0, pair[1].0) })
+    }
+}
+
+impl Popcount for Zmm {
+    #[inline(always)]
+    fn falls(before: Self, between: Self, after: Self) -> Self {
+        // SAFETY: see `Zmm`.
+        Self(unsafe { _mm512_ternarylogic_epi64::<{ A & !B | B & !C }>(before.0, between.0, after.0) })
     }
 
-    /// A carry is the counter falling from 1 to 0, so it is read off the counter's three values.
-    /// That leaves `first` and `second` with one use each, and the compiler folds them into it.
     #[inline(always)]
-    fn add_pair(&mut self, first: Self, second: Self) -> Self {
-        const BEFORE: i32 = 0b1111_0000;
-        const BETWEEN: i32 = 0b1100_1100;
-        const AFTER: i32 = 0b1010_1010;
-        const FELL: i32 = BEFORE & !BETWEEN | BETWEEN & !AFTER;
-        let before = *self;
-        let between = before.xor(first);
-        *self = between.xor(second);
+    fn tally(self, plane: Self) -> Self {
         // SAFETY: see `Zmm`.
-        Self(unsafe { _mm512_ternarylogic_epi64::<FELL>(before.0, between.0, self.0) })
+        Self(unsafe { _mm512_add_epi64(self.0, _mm512_popcnt_epi64(plane.0)) })
+    }
+
+    #[inline(always)]
+    fn sum_of_tally(self) -> u64 {
+        self.to_groups().iter().sum()
     }
 }

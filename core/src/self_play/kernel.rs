@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+#[cfg(target_arch = "aarch64")]
+use super::neon::Neon;
 use super::{Totals, plain, scalar, sliced::Plane, xorshift::jump};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
@@ -21,6 +23,8 @@ enum Instructions {
     Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
 impl Kernel {
@@ -32,6 +36,8 @@ impl Kernel {
             Avx2::detect().map(Instructions::Avx2),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Instructions::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect().map(Instructions::Neon),
         ];
         candidates.into_iter().flatten().map(Self).collect()
     }
@@ -41,7 +47,7 @@ impl Kernel {
         Self::supported().pop().unwrap_or(Self(Instructions::Scalar))
     }
 
-    /// `scalar`, `avx2` or `avx512`.
+    /// `scalar`, `avx2`, `avx512` or `neon`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Instructions::Scalar => "scalar",
@@ -49,6 +55,8 @@ impl Kernel {
             Instructions::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(_) => "neon",
         }
     }
 
@@ -59,6 +67,8 @@ impl Kernel {
             Instructions::Avx2(_) => Avx2::LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(_) => Avx512::LANES,
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(_) => Neon::LANES,
         }) as u64
     }
 
@@ -69,6 +79,8 @@ impl Kernel {
             Instructions::Avx2(avx2) => avx2.play(state, steps),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(avx512) => avx512.play(state, steps),
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(neon) => neon.play(state, steps),
         }
     }
 

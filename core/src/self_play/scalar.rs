@@ -2,16 +2,15 @@
 
 use super::{
     Totals,
-    sliced::{self, Groups, Plane},
+    sliced::{Groups, Plane, adders},
 };
 
 pub(super) fn play(state: u64, steps: u64) -> Totals {
-    sliced::play::<u64>(state, steps)
+    adders::play::<u64>(state, steps)
 }
 
 impl Plane for u64 {
     const LANES: usize = 64;
-    const CHEAP_POPCOUNT: bool = false;
 
     fn from_groups(groups: &Groups) -> Self {
         groups[0]
@@ -19,10 +18,6 @@ impl Plane for u64 {
 
     fn to_groups(self) -> Groups {
         [self, 0, 0, 0, 0, 0, 0, 0]
-    }
-
-    fn and(self, other: Self) -> Self {
-        self & other
     }
 
     fn and_not(self, other: Self) -> Self {
@@ -35,9 +30,5 @@ impl Plane for u64 {
 
     fn xor(self, other: Self) -> Self {
         self ^ other
-    }
-
-    fn add_popcount(self, bits: Self) -> Self {
-        self + u64::from(bits.count_ones())
     }
 }

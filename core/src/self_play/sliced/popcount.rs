@@ -1,0 +1,60 @@
+//! Counting for CPUs with a vector popcount: a one-bit counter for each term in each lane, and a
+//! popcount of its carries after every two nibbles.
+
+use std::hint::black_box;
+
+use super::{
+    Plane,
+    lanes::Lanes,
+    leave_planes_in_memory,
+    terms::{self, Basis},
+};
+use crate::self_play::Totals;
+
+/// A step adds to a tally eight times, so even NEON's 16-bit counters last this long.
+const STEPS_PER_TALLY: u64 = 256;
+
+/// A plane that can also serve as a tally: a row of integer counters, as wide as suits the CPU.
+pub(in crate::self_play) trait Popcount: Plane {
+    /// The lanes that fall from 1 to 0 between one of these planes and the next.
+    fn falls(before: Self, between: Self, after: Self) -> Self;
+    /// Adds the number of lanes set in `plane` to this tally.
+    fn tally(self, plane: Self) -> Self;
+    fn sum_of_tally(self) -> u64;
+}
+
+/// Plays `steps` words in each lane, together the `LANES * steps` words that follow `state`.
+#[inline(always)]
+pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals {
+    let mut lanes = Lanes::<P>::new(state, steps);
+    let lanes = black_box(&mut lanes);
+    let mut parity = Basis::zero();
+    let mut carries = [0; 9];
+    for played in (0..steps).step_by(STEPS_PER_TALLY as usize) {
+        let mut tallies = [P::zero(); 9];
+        let mut before = parity.terms();
+        for _ in 0..STEPS_PER_TALLY.min(steps - played) {
+            lanes.start_step();
+            unroll!(byte in [7 6 5 4 3 2 1 0] {
+                leave_planes_in_memory();
+                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(2 * byte + 1)));
+                let between = parity.terms();
+                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(2 * byte)));
+                let after = parity.terms();
+                each_term!(term, {
+                    tallies[term] = tallies[term].tally(P::falls(before[term], between[term], after[term]));
+                });
+                before = after;
+            });
+            leave_planes_in_memory();
+        }
+        each_term!(term, {
+            carries[term] += tallies[term].sum_of_tally();
+        });
+    }
+    let mut sums = [0; 9];
+    each_term!(term, {
+        sums[term] = 2 * carries[term] + parity.terms()[term].lanes_set();
+    });
+    terms::totals(sums, P::LANES as u64 * steps)
+}
