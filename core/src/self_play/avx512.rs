@@ -76,12 +76,6 @@ impl Plane for Zmm {
         // SAFETY: see `Zmm`.
         Self(unsafe { _mm512_xor_si512(self.0, other.0) })
     }
-
-    #[inline(always)]
-    fn xor_pair(self, pair: [Self; 2]) -> Self {
-        // SAFETY: see `Zmm`.
-        Self(unsafe { _mm512_ternarylogic_epi64::<{ A ^ B ^ C }>(self.0, pair[0].0, pair[1].0) })
-    }
 }
 
 impl Popcount for Zmm {

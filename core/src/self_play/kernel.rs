@@ -10,6 +10,7 @@ use super::{avx2::Avx2, avx512::Avx512};
 use crate::text::quoted;
 
 /// With fewer words in each lane, setting the lanes up costs more than the plain loop.
+/// It must also cover one batch of the kernels that count with adders.
 const FEWEST_STEPS: u64 = 8;
 
 /// A way to play games that this CPU supports.

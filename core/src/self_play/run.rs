@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, num::NonZeroU64};
 
 use super::{Kernel, Totals, xorshift::jump};
 
-/// Words in each lane of a full block. It takes about 4 ms with any kernel: long enough to hide
+/// Words in each lane of a full block. It takes 2 to 4 ms with any kernel: long enough to hide
 /// the set-up of the lanes, and short enough to stop promptly.
 const FULL_BLOCK_STEPS: u64 = 1 << 15;
 const SMALLEST_BLOCK_WORDS: u64 = 1 << 12;

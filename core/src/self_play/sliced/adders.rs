@@ -1,11 +1,11 @@
 //! Counting for CPUs without a vector popcount: a binary counter for each term in each lane, fed
-//! by a tree of adders, so that only one bit in 32 reaches the slow popcount.
+//! by a tree of adders, so that only one plane in 32 reaches the slow popcount.
 
 use std::hint::black_box;
 
 use super::{
     Plane,
-    lanes::Lanes,
+    lanes::{Lanes, NIBBLE_PAIRS},
     leave_planes_in_memory,
     terms::{self, Basis},
 };
@@ -28,11 +28,10 @@ pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
     for _ in 0..steps / STEPS_PER_BATCH as u64 {
         for step in 0..STEPS_PER_BATCH {
             lanes.start_step();
-            unroll!(quarter in [3 2 1 0] {
+            unroll!(quarter in [0 1 2 3] {
+                add_four_nibbles(lanes, quarter, &mut parity, carries, 4 * step + quarter);
                 leave_planes_in_memory();
-                add_four_nibbles(lanes, 4 * quarter, &mut parity, carries, 4 * step + quarter);
             });
-            leave_planes_in_memory();
         }
         for term in 0..9 {
             counters[term].add(&carries[term]);
@@ -49,19 +48,19 @@ pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
 #[inline(always)]
 fn add_four_nibbles<P: Plane>(
     lanes: &mut Lanes<P>,
-    lowest: usize,
+    quarter: usize,
     parity: &mut Basis<P>,
     carries: &mut [[Pair<P>; PAIRS_PER_BATCH]; 9],
     slot: usize,
 ) {
-    let (between, differ) = add_two_nibbles(lanes, lowest + 2, parity);
+    let (between, differ) = add_two_nibbles(lanes, NIBBLE_PAIRS[2 * quarter], parity);
     each_term!(term, {
         // Parked in the slot, because nine more registers are not to be had.
         carries[term][slot].common = between[term].or(differ[term]);
     });
     leave_planes_in_memory();
     let midway = parity.terms();
-    let (between, differ) = add_two_nibbles(lanes, lowest, parity);
+    let (between, differ) = add_two_nibbles(lanes, NIBBLE_PAIRS[2 * quarter + 1], parity);
     each_term!(term, {
         let pair = &mut carries[term][slot];
         *pair = Pair::of_carries(midway[term], pair.common, between[term].and_not(differ[term]));
@@ -70,10 +69,10 @@ fn add_four_nibbles<P: Plane>(
 
 /// Returns each term's lowest digit after the first nibble, and where the two nibbles differ.
 #[inline(always)]
-fn add_two_nibbles<P: Plane>(lanes: &mut Lanes<P>, lowest: usize, parity: &mut Basis<P>) -> ([P; 9], [P; 9]) {
-    let first = Basis::of_nibble(lanes.finish_nibble(lowest + 1));
+fn add_two_nibbles<P: Plane>(lanes: &mut Lanes<P>, nibbles: [usize; 2], parity: &mut Basis<P>) -> ([P; 9], [P; 9]) {
+    let first = Basis::of_nibble(lanes.finish_nibble(nibbles[0]));
     let between = parity.xor(first);
-    let second = Basis::of_nibble(lanes.finish_nibble(lowest));
+    let second = Basis::of_nibble(lanes.finish_nibble(nibbles[1]));
     *parity = between.xor(second);
     (between.terms(), first.xor(second).terms())
 }

@@ -1,10 +1,15 @@
 //! A generator in every lane.
 
+use std::mem;
+
 use super::{Groups, Plane, leave_planes_in_memory};
 use crate::self_play::xorshift::jump;
 
-/// A step is [`Lanes::start_step`], then [`Lanes::finish_nibble`] from the highest nibble down.
-/// Going down lets both work in place, since a left shift reads only the planes below.
+/// The order in which to finish nibbles. Each reads the nibbles four and five below it, so it comes
+/// before them, and it shares three loads with its partner.
+pub(super) const NIBBLE_PAIRS: [[usize; 2]; 8] = [[15, 11], [14, 10], [13, 9], [12, 8], [7, 3], [6, 2], [5, 1], [4, 0]];
+
+/// A step is [`Lanes::start_step`], then [`Lanes::finish_nibble`] for all of [`NIBBLE_PAIRS`].
 pub(super) struct Lanes<P>([P; 64]);
 
 impl<P: Plane> Lanes<P> {
@@ -30,25 +35,21 @@ impl<P: Plane> Lanes<P> {
         Self(planes)
     }
 
-    /// `x ^= x << 13; x ^= x >> 7`, in rows of seven planes. The first shift's results are never
-    /// stored, and with ternary logic those of every other row are not even computed.
+    /// `x ^= x << 13; x ^= x >> 7`. Walking down in rows of seven hands each result of the first
+    /// shift straight to the plane that needs it, so it is never stored.
     #[inline(always)]
     pub(super) fn start_step(&mut self) {
         let mut row_above = [P::zero(); 7];
-        unroll!(column in [0 1 2 3 4 5 6] {
-            row_above[column] = self.xor_below(63 - column, 13);
-            self.0[63 - column] = row_above[column];
-        });
-        unroll!(top in [56 42 28 14] {
-            unroll!(column in [0 1 2 3 4 5 6] {
-                let bit = top - column;
-                let below = self.xor_below(bit - 7, 13);
-                [self.0[bit], self.0[bit - 7]] = self.xor_first_shift(bit, [row_above[column], below]);
-                row_above[column] = below;
+        unroll!(row in [9 8 7 6 5 4 3 2 1 0] {
+            unroll!(column in [6 5 4 3 2 1 0] {
+                let bit = 7 * row + column;
+                if bit < 64 {
+                    let shifted = self.xor_below(bit, 13);
+                    self.0[bit] = shifted.xor(mem::replace(&mut row_above[column], shifted));
+                }
             });
             leave_planes_in_memory();
         });
-        self.0[0] = self.0[0].xor(row_above[0]);
     }
 
     /// `x ^= x << 17` for one nibble, which can then be counted while it is still in registers.
@@ -67,18 +68,6 @@ impl<P: Plane> Lanes<P> {
         match bit.checked_sub(shift) {
             Some(below) => self.0[bit].xor(self.0[below]),
             None => self.0[bit],
-        }
-    }
-
-    /// Each of `others`, xor plane `bit` of `x ^ (x << 13)`.
-    #[inline(always)]
-    fn xor_first_shift(&self, bit: usize, others: [P; 2]) -> [P; 2] {
-        match bit.checked_sub(13) {
-            Some(below) => {
-                let pair = [self.0[bit], self.0[below]];
-                [others[0].xor_pair(pair), others[1].xor_pair(pair)]
-            }
-            None => [others[0].xor(self.0[bit]), others[1].xor(self.0[bit])],
         }
     }
 }

@@ -50,12 +50,6 @@ pub(super) trait Plane: Copy {
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
 
-    /// Where this takes two instructions, calls with the same `pair` share the first.
-    #[inline(always)]
-    fn xor_pair(self, pair: [Self; 2]) -> Self {
-        self.xor(pair[0].xor(pair[1]))
-    }
-
     #[inline(always)]
     fn zero() -> Self {
         Self::from_groups(&[0; 8])

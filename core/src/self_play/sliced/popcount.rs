@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use super::{
     Plane,
-    lanes::Lanes,
+    lanes::{Lanes, NIBBLE_PAIRS},
     leave_planes_in_memory,
     terms::{self, Basis},
 };
@@ -16,7 +16,7 @@ const STEPS_PER_TALLY: u64 = 256;
 
 /// A plane that can also serve as a tally: a row of integer counters, as wide as suits the CPU.
 pub(in crate::self_play) trait Popcount: Plane {
-    /// The lanes that fall from 1 to 0 between one of these planes and the next.
+    /// The lanes that fall from 1 to 0 on either move, which is when a one-bit counter carries.
     fn falls(before: Self, between: Self, after: Self) -> Self;
     /// Adds the number of lanes set in `plane` to this tally.
     fn tally(self, plane: Self) -> Self;
@@ -35,18 +35,18 @@ pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals 
         let mut before = parity.terms();
         for _ in 0..STEPS_PER_TALLY.min(steps - played) {
             lanes.start_step();
-            unroll!(byte in [7 6 5 4 3 2 1 0] {
-                leave_planes_in_memory();
-                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(2 * byte + 1)));
+            unroll!(pair in [0 1 2 3 4 5 6 7] {
+                let [first, second] = NIBBLE_PAIRS[pair];
+                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(first)));
                 let between = parity.terms();
-                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(2 * byte)));
+                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(second)));
                 let after = parity.terms();
                 each_term!(term, {
                     tallies[term] = tallies[term].tally(P::falls(before[term], between[term], after[term]));
                 });
                 before = after;
+                leave_planes_in_memory();
             });
-            leave_planes_in_memory();
         }
         each_term!(term, {
             carries[term] += tallies[term].sum_of_tally();
