@@ -20,7 +20,7 @@ pub struct InvalidSequence(String);
 /// A walk through the sequences in constant memory.
 ///
 /// It keeps one page: the lines that share all but their last few letters. The next page differs
-/// only in a column or two, so turning it writes about a byte a line.
+/// only in a column or two, so turning it takes about one store a line.
 #[derive(Clone, Debug)]
 pub struct Sequences {
     letters: Vec<u8>,
@@ -68,7 +68,7 @@ impl Sequences {
             position += digit * part;
             page = page.repeat(letters.len());
             for (lines, &letter) in page.chunks_mut(part).zip(&letters) {
-                write_column(lines, line_length, first.len(), letter);
+                lines.chunks_exact_mut(line_length).for_each(|line| line[first.len()] = letter);
             }
         }
         Self { letters, page, line_length, shared: first, position, lines_left: None }
@@ -93,7 +93,8 @@ impl Sequences {
         }
         let start = self.position;
         self.position += lines as usize * self.line_length;
-        Some(str::from_utf8(&self.page[start..self.position]).expect("a page holds only ASCII"))
+        // The standard library's check would take as long as making the page.
+        Some(simdutf8::basic::from_utf8(&self.page[start..self.position]).expect("a page holds only ASCII"))
     }
 
     /// Returns false after the last page.
@@ -104,16 +105,25 @@ impl Sequences {
         };
         for (column, digit) in self.shared.iter_mut().enumerate().skip(first_changed) {
             *digit = (*digit + 1) % base;
-            write_column(&mut self.page, self.line_length, column, self.letters[*digit]);
+            self.page[column] = self.letters[*digit];
+        }
+        // A line costs one store however wide it is, so take four columns while there are as many.
+        let mut end = self.shared.len();
+        while end > first_changed {
+            end = if end >= 4 { self.copy_down::<4>(end) } else { self.copy_down::<1>(end) };
         }
         self.position = 0;
         true
     }
-}
 
-fn write_column(lines: &mut [u8], line_length: usize, column: usize, letter: u8) {
-    for line in lines.chunks_exact_mut(line_length) {
-        line[column] = letter;
+    /// Copies the `WIDTH` columns before `end` from the first line to all, and returns their start.
+    fn copy_down<const WIDTH: usize>(&mut self, end: usize) -> usize {
+        let start = end - WIDTH;
+        let letters: [u8; WIDTH] = std::array::from_fn(|column| self.page[start + column]);
+        for line in self.page.chunks_exact_mut(self.line_length) {
+            line[start..][..WIDTH].copy_from_slice(&letters);
+        }
+        start
     }
 }
 
@@ -165,6 +175,16 @@ mod tests {
         assert_eq!(lines(window), [before_carry, format!("p{}", "r".repeat(999))]);
         let last = "s".repeat(1000);
         assert_eq!(lines(Sequences::from_letters(Variant::Classic, 1000, &last).unwrap()), [last]);
+    }
+
+    #[test]
+    fn a_carry_changes_just_the_rounds_it_reaches() {
+        for (kept, carried) in (0..6).flat_map(|kept| (0..20).map(move |carried| (kept, carried))) {
+            let before = format!("{}r{}", "p".repeat(kept), "s".repeat(carried));
+            let after = format!("{}p{}", "p".repeat(kept), "r".repeat(carried));
+            let window = Sequences::from_letters(Variant::Classic, before.len() as u32, &before).unwrap();
+            assert_eq!(lines(window.limited_to(2)), [before, after]);
+        }
     }
 
     #[test]
