@@ -88,7 +88,7 @@ pub struct Config {
     #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "HOST:PORT", help_heading = None)]
     pub public_address: Option<String>,
 
-    /// Self-play kernel: scalar, avx2 or avx512 [default: the fastest that the CPU has]
+    /// Self-play kernel: scalar, avx2, avx512 or neon [default: the fastest that the CPU has]
     #[arg(long, env = "RPS_KERNEL", value_name = "NAME", help_heading = None)]
     pub kernel: Option<Kernel>,
 
