@@ -1,7 +1,7 @@
 //! The NEON kernel: 128 lanes and a popcount for each byte.
 #![allow(unsafe_code)]
 
-use std::arch::{aarch64::*, is_aarch64_feature_detected};
+use std::arch::{aarch64::*, asm, is_aarch64_feature_detected};
 
 use super::{
     Totals,
@@ -73,17 +73,38 @@ impl Plane for Quadword {
     }
 }
 
+// Assembly, because the compiler takes the intrinsics apart, puts them off until the end of the
+// step, and spills their inputs meanwhile.
 impl Popcount for Quadword {
     #[inline(always)]
     fn falls(before: Self, between: Self, after: Self) -> Self {
-        // SAFETY: see `Quadword`.
-        Self(unsafe { vbslq_u16(between.0, vmvnq_u16(after.0), before.0) })
+        let mut falls = before.0;
+        // SAFETY: see `Quadword`; the instruction touches only these registers.
+        unsafe {
+            asm!(
+                "bit {falls:v}.16b, {not_after:v}.16b, {between:v}.16b",
+                falls = inout(vreg) falls,
+                not_after = in(vreg) vmvnq_u16(after.0),
+                between = in(vreg) between.0,
+                options(nomem, nostack, preserves_flags),
+            );
+        }
+        Self(falls)
     }
 
     #[inline(always)]
     fn tally(self, plane: Self) -> Self {
-        // SAFETY: see `Quadword`.
-        Self(unsafe { vpadalq_u8(self.0, vcntq_u8(vreinterpretq_u8_u16(plane.0))) })
+        let mut tally = self.0;
+        // SAFETY: see `Quadword`; the instruction touches only these registers.
+        unsafe {
+            asm!(
+                "uadalp {tally:v}.8h, {counts:v}.16b",
+                tally = inout(vreg) tally,
+                counts = in(vreg) vcntq_u8(vreinterpretq_u8_u16(plane.0)),
+                options(nomem, nostack, preserves_flags),
+            );
+        }
+        Self(tally)
     }
 
     #[inline(always)]
