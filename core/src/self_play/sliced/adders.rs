@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use super::{
     Plane,
-    lanes::{Lanes, NIBBLE_PAIRS},
+    lanes::Lanes,
     leave_planes_in_memory,
     terms::{self, Basis},
 };
@@ -20,17 +20,20 @@ const PAIRS_PER_BATCH: usize = 4 * STEPS_PER_BATCH;
 #[inline(always)]
 pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
     assert!(steps.is_multiple_of(STEPS_PER_BATCH as u64));
-    let mut lanes = Lanes::<P>::new(state, steps);
+    let mut memory = [[P::zero(); 64]; 2];
+    let mut lanes = Lanes::new(&mut memory, state, steps);
     let mut carries = [[Pair { differ: P::zero(), common: P::zero() }; PAIRS_PER_BATCH]; 9];
-    let (lanes, carries) = (black_box(&mut lanes), black_box(&mut carries));
+    let carries = black_box(&mut carries);
     let mut parity = Basis::zero();
     let mut counters = [Counter { digits: [P::zero(); 4], overflow: 0 }; 9];
     for _ in 0..steps / STEPS_PER_BATCH as u64 {
         for step in 0..STEPS_PER_BATCH {
-            lanes.start_step();
             unroll!(quarter in [0 1 2 3] {
-                add_four_nibbles(lanes, quarter, &mut parity, carries, 4 * step + quarter);
+                add_four_nibbles(&lanes, 4 * quarter, &mut parity, carries, 4 * step + quarter);
                 leave_planes_in_memory();
+            });
+            unroll!(part in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] {
+                lanes.advance(part);
             });
         }
         for term in 0..9 {
@@ -47,20 +50,20 @@ pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
 /// [`Pair::add`] for the lowest digit of all nine counters, with its xors done on the basis alone.
 #[inline(always)]
 fn add_four_nibbles<P: Plane>(
-    lanes: &mut Lanes<P>,
-    quarter: usize,
+    lanes: &Lanes<P>,
+    lowest: usize,
     parity: &mut Basis<P>,
     carries: &mut [[Pair<P>; PAIRS_PER_BATCH]; 9],
     slot: usize,
 ) {
-    let (between, differ) = add_two_nibbles(lanes, NIBBLE_PAIRS[2 * quarter], parity);
+    let (between, differ) = add_two_nibbles(lanes, lowest, parity);
     each_term!(term, {
         // Parked in the slot, because nine more registers are not to be had.
         carries[term][slot].common = between[term].or(differ[term]);
     });
     leave_planes_in_memory();
     let midway = parity.terms();
-    let (between, differ) = add_two_nibbles(lanes, NIBBLE_PAIRS[2 * quarter + 1], parity);
+    let (between, differ) = add_two_nibbles(lanes, lowest + 2, parity);
     each_term!(term, {
         let pair = &mut carries[term][slot];
         *pair = Pair::of_carries(midway[term], pair.common, between[term].and_not(differ[term]));
@@ -69,10 +72,10 @@ fn add_four_nibbles<P: Plane>(
 
 /// Returns each term's lowest digit after the first nibble, and where the two nibbles differ.
 #[inline(always)]
-fn add_two_nibbles<P: Plane>(lanes: &mut Lanes<P>, nibbles: [usize; 2], parity: &mut Basis<P>) -> ([P; 9], [P; 9]) {
-    let first = Basis::of_nibble(lanes.finish_nibble(nibbles[0]));
+fn add_two_nibbles<P: Plane>(lanes: &Lanes<P>, lowest: usize, parity: &mut Basis<P>) -> ([P; 9], [P; 9]) {
+    let first = Basis::of_nibble(lanes.nibble(lowest));
     let between = parity.xor(first);
-    let second = Basis::of_nibble(lanes.finish_nibble(nibbles[1]));
+    let second = Basis::of_nibble(lanes.nibble(lowest + 1));
     *parity = between.xor(second);
     (between.terms(), first.xor(second).terms())
 }

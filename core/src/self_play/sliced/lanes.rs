@@ -3,73 +3,93 @@
 use std::mem;
 
 use super::{Groups, Plane, leave_planes_in_memory};
-use crate::self_play::xorshift::jump;
+use crate::self_play::xorshift::{jump, step};
 
-/// The order in which to finish nibbles. Each reads the nibbles four and five below it, so it comes
-/// before them, and it shares three loads with its partner.
-pub(super) const NIBBLE_PAIRS: [[usize; 2]; 8] = [[15, 11], [14, 10], [13, 9], [12, 8], [7, 3], [6, 2], [5, 1], [4, 0]];
+/// Think of the planes as rows of 17. The last shift stays within a column, and the middle one
+/// reads the column seven further on, which this order has just left in registers.
+const COLUMNS: [usize; 17] = [9, 2, 12, 5, 15, 8, 1, 11, 4, 14, 7, 0, 10, 3, 13, 6, 16];
 
-/// A step is [`Lanes::start_step`], then [`Lanes::finish_nibble`] for all of [`NIBBLE_PAIRS`].
-pub(super) struct Lanes<P>([P; 64]);
+/// A word in every lane, and the next in the making. Making it stores each plane once, and can
+/// be spread among the arithmetic of counting, which stores nothing.
+pub(super) struct Lanes<'a, P> {
+    words: &'a mut [P; 64],
+    next_words: &'a mut [P; 64],
+    /// `x ^ (x << 13)`. Only one column is needed at a time, so it lives in registers.
+    first_shift: [P; 64],
+}
 
-impl<P: Plane> Lanes<P> {
-    /// The first lane is at `state`, and each of the others `steps` further on.
+impl<'a, P: Plane> Lanes<'a, P> {
+    /// The first lane has the word after `state`, and each of the others is `steps` further on.
     #[inline(always)]
-    pub(super) fn new(mut state: u64, steps: u64) -> Self {
-        let mut bits: [Groups; 64] = [[0; 8]; 64];
-        for group in 0..P::LANES / 64 {
-            let mut lanes = [0; 64];
-            for lane in &mut lanes {
-                *lane = state;
-                state = jump(state, steps);
-            }
-            transpose(&mut lanes);
-            for (groups, lanes) in bits.iter_mut().zip(lanes) {
-                groups[group] = lanes;
-            }
-        }
-        let mut planes = [P::zero(); 64];
-        for bit in 0..64 {
-            planes[bit] = P::from_groups(&bits[bit]);
-        }
-        Self(planes)
+    pub(super) fn new(memory: &'a mut [[P; 64]; 2], state: u64, steps: u64) -> Self {
+        let [words, next_words] = std::hint::black_box(memory);
+        *words = starting_planes(step(state), steps);
+        Self { words, next_words, first_shift: [P::zero(); 64] }
     }
 
-    /// `x ^= x << 13; x ^= x >> 7`. Walking down in rows of seven hands each result of the first
-    /// shift straight to the plane that needs it, so it is never stored.
     #[inline(always)]
-    pub(super) fn start_step(&mut self) {
-        let mut row_above = [P::zero(); 7];
-        unroll!(row in [9 8 7 6 5 4 3 2 1 0] {
-            unroll!(column in [6 5 4 3 2 1 0] {
-                let bit = 7 * row + column;
-                if bit < 64 {
-                    let shifted = self.xor_below(bit, 13);
-                    self.0[bit] = shifted.xor(mem::replace(&mut row_above[column], shifted));
-                }
-            });
-            leave_planes_in_memory();
-        });
-    }
-
-    /// `x ^= x << 17` for one nibble, which can then be counted while it is still in registers.
-    #[inline(always)]
-    pub(super) fn finish_nibble(&mut self, nibble: usize) -> [P; 4] {
+    pub(super) fn nibble(&self, nibble: usize) -> [P; 4] {
         let lowest = 4 * nibble;
-        unroll!(bit in [3 2 1 0] {
-            self.0[lowest + bit] = self.xor_below(lowest + bit, 17);
-        });
-        [self.0[lowest], self.0[lowest + 1], self.0[lowest + 2], self.0[lowest + 3]]
+        [self.words[lowest], self.words[lowest + 1], self.words[lowest + 2], self.words[lowest + 3]]
     }
 
-    /// Plane `bit` of `x ^ (x << shift)`.
+    /// Makes a sixteenth of the next words. After the last part, they replace the present ones.
     #[inline(always)]
-    fn xor_below(&self, bit: usize, shift: usize) -> P {
-        match bit.checked_sub(shift) {
-            Some(below) => self.0[bit].xor(self.0[below]),
-            None => self.0[bit],
+    pub(super) fn advance(&mut self, part: usize) {
+        if part == 0 {
+            self.shift_column(COLUMNS[16]);
+        }
+        self.make_column(COLUMNS[part]);
+        if part == 15 {
+            self.make_column(COLUMNS[16]);
+            mem::swap(&mut self.words, &mut self.next_words);
         }
     }
+
+    #[inline(always)]
+    fn shift_column(&mut self, column: usize) {
+        unroll!(row in [0 1 2 3] {
+            let bit = 17 * row + column;
+            if bit < 64 {
+                self.first_shift[bit] = if bit >= 13 { self.words[bit].xor(self.words[bit - 13]) } else { self.words[bit] };
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn make_column(&mut self, column: usize) {
+        self.shift_column(column);
+        let mut row_below = P::zero();
+        unroll!(row in [0 1 2 3] {
+            let bit = 17 * row + column;
+            if bit < 64 {
+                let second_shift = if bit + 7 < 64 { self.first_shift[bit].xor(self.first_shift[bit + 7]) } else { self.first_shift[bit] };
+                self.next_words[bit] = second_shift.xor(mem::replace(&mut row_below, second_shift));
+            }
+        });
+        leave_planes_in_memory();
+    }
+}
+
+#[inline(always)]
+fn starting_planes<P: Plane>(mut state: u64, steps: u64) -> [P; 64] {
+    let mut bits: [Groups; 64] = [[0; 8]; 64];
+    for group in 0..P::LANES / 64 {
+        let mut lanes = [0; 64];
+        for lane in &mut lanes {
+            *lane = state;
+            state = jump(state, steps);
+        }
+        transpose(&mut lanes);
+        for (groups, lanes) in bits.iter_mut().zip(lanes) {
+            groups[group] = lanes;
+        }
+    }
+    let mut planes = [P::zero(); 64];
+    for bit in 0..64 {
+        planes[bit] = P::from_groups(&bits[bit]);
+    }
+    planes
 }
 
 /// Transposes a 64×64 bit matrix by swapping ever smaller off-diagonal blocks.

@@ -1,12 +1,9 @@
 //! Counting for CPUs with a vector popcount: a one-bit counter for each term in each lane, and a
 //! popcount of its carries after every two nibbles.
 
-use std::hint::black_box;
-
 use super::{
     Plane,
-    lanes::{Lanes, NIBBLE_PAIRS},
-    leave_planes_in_memory,
+    lanes::Lanes,
     terms::{self, Basis},
 };
 use crate::self_play::Totals;
@@ -26,26 +23,25 @@ pub(in crate::self_play) trait Popcount: Plane {
 /// Plays `steps` words in each lane, together the `LANES * steps` words that follow `state`.
 #[inline(always)]
 pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals {
-    let mut lanes = Lanes::<P>::new(state, steps);
-    let lanes = black_box(&mut lanes);
+    let mut memory = [[P::zero(); 64]; 2];
+    let mut lanes = Lanes::new(&mut memory, state, steps);
     let mut parity = Basis::zero();
     let mut carries = [0; 9];
     for played in (0..steps).step_by(STEPS_PER_TALLY as usize) {
         let mut tallies = [P::zero(); 9];
         let mut before = parity.terms();
         for _ in 0..STEPS_PER_TALLY.min(steps - played) {
-            lanes.start_step();
-            unroll!(pair in [0 1 2 3 4 5 6 7] {
-                let [first, second] = NIBBLE_PAIRS[pair];
-                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(first)));
+            unroll!(byte in [0 1 2 3 4 5 6 7] {
+                parity = parity.xor(Basis::of_nibble(lanes.nibble(2 * byte)));
                 let between = parity.terms();
-                parity = parity.xor(Basis::of_nibble(lanes.finish_nibble(second)));
+                parity = parity.xor(Basis::of_nibble(lanes.nibble(2 * byte + 1)));
                 let after = parity.terms();
                 each_term!(term, {
                     tallies[term] = tallies[term].tally(P::falls(before[term], between[term], after[term]));
                 });
                 before = after;
-                leave_planes_in_memory();
+                lanes.advance(2 * byte);
+                lanes.advance(2 * byte + 1);
             });
         }
         each_term!(term, {
