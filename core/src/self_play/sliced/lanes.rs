@@ -1,8 +1,8 @@
 //! A generator in every lane.
 
-use std::mem;
+use std::{hint::black_box, mem};
 
-use super::{Groups, Plane, leave_planes_in_memory};
+use super::{Groups, Plane};
 use crate::self_play::xorshift::{jump, step};
 
 /// Think of the planes as rows of 17. The last shift stays within a column, and the middle one
@@ -10,7 +10,7 @@ use crate::self_play::xorshift::{jump, step};
 const COLUMNS: [usize; 17] = [9, 2, 12, 5, 15, 8, 1, 11, 4, 14, 7, 0, 10, 3, 13, 6, 16];
 
 /// A word in every lane, and the next in the making. Making it stores each plane once, and can
-/// be spread among the arithmetic of counting, which stores nothing.
+/// be spread among the arithmetic of counting.
 pub(super) struct Lanes<'a, P> {
     words: &'a mut [P; 64],
     next_words: &'a mut [P; 64],
@@ -22,7 +22,7 @@ impl<'a, P: Plane> Lanes<'a, P> {
     /// The first lane has the word after `state`, and each of the others is `steps` further on.
     #[inline(always)]
     pub(super) fn new(memory: &'a mut [[P; 64]; 2], state: u64, steps: u64) -> Self {
-        let [words, next_words] = std::hint::black_box(memory);
+        let [words, next_words] = black_box(memory);
         *words = starting_planes(step(state), steps);
         Self { words, next_words, first_shift: [P::zero(); 64] }
     }
@@ -33,11 +33,12 @@ impl<'a, P: Plane> Lanes<'a, P> {
         [self.words[lowest], self.words[lowest + 1], self.words[lowest + 2], self.words[lowest + 3]]
     }
 
-    /// Makes a sixteenth of the next words. After the last part, they replace the present ones.
+    /// Makes a sixteenth of the next words. After parts 0 to 15 in order, they replace the present ones.
     #[inline(always)]
     pub(super) fn advance(&mut self, part: usize) {
         if part == 0 {
-            self.shift_column(COLUMNS[16]);
+            // The order is a cycle. Starting its last column twice is cheaper than holding it.
+            self.start_column(COLUMNS[16]);
         }
         self.make_column(COLUMNS[part]);
         if part == 15 {
@@ -46,28 +47,43 @@ impl<'a, P: Plane> Lanes<'a, P> {
         }
     }
 
+    /// `x ^= x << 13`
     #[inline(always)]
-    fn shift_column(&mut self, column: usize) {
+    fn start_column(&mut self, column: usize) {
         unroll!(row in [0 1 2 3] {
             let bit = 17 * row + column;
             if bit < 64 {
-                self.first_shift[bit] = if bit >= 13 { self.words[bit].xor(self.words[bit - 13]) } else { self.words[bit] };
+                self.first_shift[bit] = xor_with(self.words, bit, -13);
+            }
+        });
+    }
+
+    /// `x ^= x >> 7; x ^= x << 17`
+    #[inline(always)]
+    fn finish_column(&mut self, column: usize) {
+        let mut row_below = P::zero();
+        unroll!(row in [0 1 2 3] {
+            let bit = 17 * row + column;
+            if bit < 64 {
+                let second_shift = xor_with(&self.first_shift, bit, 7);
+                self.next_words[bit] = second_shift.xor(mem::replace(&mut row_below, second_shift));
             }
         });
     }
 
     #[inline(always)]
     fn make_column(&mut self, column: usize) {
-        self.shift_column(column);
-        let mut row_below = P::zero();
-        unroll!(row in [0 1 2 3] {
-            let bit = 17 * row + column;
-            if bit < 64 {
-                let second_shift = if bit + 7 < 64 { self.first_shift[bit].xor(self.first_shift[bit + 7]) } else { self.first_shift[bit] };
-                self.next_words[bit] = second_shift.xor(mem::replace(&mut row_below, second_shift));
-            }
-        });
-        leave_planes_in_memory();
+        self.start_column(column);
+        self.finish_column(column);
+    }
+}
+
+/// Plane `bit`, xor the plane `offset` away if there is one.
+#[inline(always)]
+fn xor_with<P: Plane>(planes: &[P; 64], bit: usize, offset: isize) -> P {
+    match planes.get(bit.wrapping_add_signed(offset)) {
+        Some(&other) => planes[bit].xor(other),
+        None => planes[bit],
     }
 }
 

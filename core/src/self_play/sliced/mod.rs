@@ -25,7 +25,7 @@ macro_rules! unroll {
 /// Unrolls over the nine terms, in an order that frees registers early.
 macro_rules! each_term {
     ($term:ident, $body:block) => {
-        unroll!($term in [4 5 3 7 1 8 6 2 0] $body)
+        unroll!($term in [3 6 4 7 5 8 1 2 0] $body)
     };
 }
 

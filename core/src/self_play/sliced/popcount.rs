@@ -4,6 +4,7 @@
 use super::{
     Plane,
     lanes::Lanes,
+    leave_planes_in_memory,
     terms::{self, Basis},
 };
 use crate::self_play::Totals;
@@ -40,6 +41,8 @@ pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals 
                     tallies[term] = tallies[term].tally(P::falls(before[term], between[term], after[term]));
                 });
                 before = after;
+                leave_planes_in_memory();
+                // Making words is bound by stores and counting by arithmetic, so they overlap well.
                 lanes.advance(2 * byte);
                 lanes.advance(2 * byte + 1);
             });
