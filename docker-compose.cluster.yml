@@ -34,6 +34,7 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
     networks: [back]
+    stop_signal: SIGINT
     restart: unless-stopped
 
   proxy:

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use crate::{bare, options::binary};
+use crate::{bare, database::Database, options::binary};
 
 pub(crate) fn rps(line: &str) -> Command {
     let mut command = Command::new(binary("rps"));
@@ -74,6 +74,15 @@ pub(crate) struct Server {
 impl Server {
     pub(crate) fn start() -> Self {
         Self::launch(Command::new(binary("rps-server")).args(["--listen", "127.0.0.1:0"]))
+    }
+
+    pub(crate) fn on(database: &Database) -> Self {
+        Self::launch(Command::new(binary("rps-server")).args([
+            "--listen",
+            "127.0.0.1:0",
+            "--database",
+            &database.location(),
+        ]))
     }
 
     pub(crate) fn bare() -> Self {

@@ -30,7 +30,7 @@ const STREAM_WINDOW_BYTES: u32 = 2 * 1024 * 1024;
 const CONNECTION_WINDOW_BYTES: u32 = 16 * 1024 * 1024;
 const PATIENCE: Duration = Duration::from_secs(300);
 
-async fn connect(server: &Server) -> Channel {
+pub(crate) async fn connect(server: &Server) -> Channel {
     Endpoint::from_shared(format!("http://{}", server.address))
         .unwrap()
         .initial_stream_window_size(STREAM_WINDOW_BYTES)

@@ -6,22 +6,26 @@ mod bare;
 mod binaries;
 mod compare;
 mod contention;
+mod database;
 mod driver;
 mod enumerate;
 mod options;
 mod play;
 mod self_play;
 mod soak;
+mod storage;
 
 use std::env;
 
-const JOBS: [(&str, fn()); 7] = [
+const JOBS: [(&str, fn()); 9] = [
     ("self-play", self_play::run),
     ("enumerate", enumerate::run),
     ("round-cpu", play::cpu_per_round),
     ("match-memory", play::memory_per_match),
     ("scaling", play::scaling),
     ("contention", contention::run),
+    ("stored-rounds", storage::stored_rounds),
+    ("record-reads", storage::record_reads),
     ("soak", soak::run),
 ];
 /// It takes ten minutes.

@@ -41,7 +41,10 @@ fn with_no_server_the_host_serves_the_match_and_prints_the_command_to_paste() {
     assert!(bo.ok().ends_with("Scissors cut paper: you win. Score 1-1.\nThe match is a draw, 1 to 1.\n"));
     let ada = ada.finish();
     ada.fails(0, "serves the match itself");
-    assert!(ada.err.contains("works only on this machine") && ada.out.contains("against Bo: 2 rounds"), "{ada:?}");
+    assert!(
+        ada.err.contains("works only on this machine") && ada.out.contains("against Bo (guest): 2 rounds"),
+        "{ada:?}"
+    );
     at_home(folder.path(), "resume").finish().fails(1, "no unfinished match");
 }
 
@@ -66,7 +69,7 @@ fn a_crashed_player_resumes_without_a_token_and_a_watcher_sees_it_all() {
     assert_eq!(rounds(&back), ["ps", "rr"]);
     assert_eq!(bo.event("finished")["outcome"], "draw");
     let expected = "\
-Rock paper scissors, Ada against Bo: 2 rounds.
+Rock paper scissors, Ada (guest) against Bo (guest): 2 rounds.
 Round 1: paper against rock. Paper covers rock: Ada wins. Score 1-0.
 Round 2: scissors against rock. Rock crushes scissors: Bo wins. Score 1-1.
 The match is a draw, 1 to 1.

@@ -28,7 +28,7 @@ fn json_has_a_line_for_each_event_and_a_lost_match_is_no_failure() {
     }
     let score = json!({"wins": 0, "losses": 1, "draws": 0});
     let expected = [
-        json!({"event": "started", "player_name": "Guest", "opponent_name": "script", "variant": "lizard_spock", "turn_time": 600.0, "first_to": 1}),
+        json!({"event": "started", "player_name": "Guest", "opponent_name": "script", "player_is_guest": true, "opponent_is_guest": false, "variant": "lizard_spock", "turn_time": 600.0, "first_to": 1}),
         json!({"event": "locked", "round": 1}),
         json!({"event": "round", "number": 1, "yours": "spock", "theirs": "lizard", "outcome": "loss", "score": score}),
         json!({"event": "finished", "outcome": "loss", "score": score, "reason": "completed"}),

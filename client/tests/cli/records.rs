@@ -109,8 +109,6 @@ fn an_account_moves_between_machines_and_no_step_loses_its_token() {
     home.run("account delete Ada").ok();
     assert_eq!(home.files(), [] as [PathBuf; 0]);
     server.run("stats Ada").fails(1, "no account is called 'Ada'");
-    let stored = ["rps.db", "rps.db-wal"].map(|file| fs::read(server.folder.path().join(file)).unwrap()).concat();
-    assert!(!String::from_utf8_lossy(&stored).contains(new.trim()));
 }
 
 #[test]
@@ -127,4 +125,15 @@ fn a_guest_is_marked_and_a_signed_in_player_is_told_that_a_name_is_not_used() {
     ran.fails(1, "it is damaged at line 1");
     assert!(!ran.err.contains("secret"));
     run("leaderboard").fails(2, "needs a server");
+}
+
+#[test]
+fn the_database_holds_no_token() {
+    let server = Server::start("");
+    let ada = Machine::of(&server, "Ada");
+    let waiting = ada.spawn("host --json").event("waiting");
+    let stored = ["rps.db", "rps.db-wal"].map(|file| fs::read(server.folder.path().join(file)).unwrap()).concat();
+    let holds = |text: &str| String::from_utf8_lossy(&stored).contains(text.trim());
+    assert!(holds("Ada") && holds(waiting["code"].as_str().unwrap()));
+    assert!(!holds(&ada.run("account token").ok()) && !holds(waiting["resume_token"].as_str().unwrap()));
 }

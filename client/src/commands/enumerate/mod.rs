@@ -1,6 +1,10 @@
 //! `rps enumerate`. It asks for letters, the cheapest encoding, and writes every format from them.
 
-use clap::{Args, ValueEnum};
+mod speller;
+
+use clap::Args;
+use http::uri::PathAndQuery;
+use prost::bytes::Bytes;
 use rps_core::{
     Throw, Variant,
     quantity::{parse_u32, parse_u64},
@@ -10,8 +14,16 @@ use rps_proto::{
     build,
     v1::{self, enumerate_request::Start},
 };
+use speller::{Format, Speller};
+use tonic::{Request, Status, Streaming, client::Grpc};
+use tonic_prost::ProstCodec;
 
-use crate::{connection::Target, console, failure::Failure, throws};
+use crate::{
+    connection::{Connection, Target},
+    console,
+    failure::Failure,
+    throws,
+};
 
 const EXAMPLES: &str = "Examples:
   rps enumerate
@@ -55,17 +67,20 @@ fn offset(text: &str) -> Result<u64, String> {
     parse_u64(text).map_err(|error| format!("{error}; --start-at reaches any sequence"))
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    /// rock rock paper
-    #[default]
-    Words,
-    /// rrp
-    Letters,
-    /// One array of arrays of names
-    Json,
-    /// A row of names for each sequence, with no header
-    Csv,
+/// `EnumerateResponse` with its letters as bytes, which spares a copy and a check of their UTF-8.
+#[derive(prost::Message)]
+struct Batch {
+    #[prost(string, tag = 1)]
+    total: String,
+    #[prost(bytes = "bytes", tag = 3)]
+    letters: Bytes,
+}
+
+async fn batches(connection: &Connection, request: v1::EnumerateRequest) -> Result<Streaming<Batch>, Status> {
+    let mut client = Grpc::new(connection.transport.clone());
+    client.ready().await?;
+    let path = PathAndQuery::from_static("/rps.v1.GameService/Enumerate");
+    Ok(client.server_streaming(Request::new(request), path, ProstCodec::default()).await?.into_inner())
 }
 
 pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
@@ -82,7 +97,7 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
     let mut repeated_bytes = 0;
     loop {
         let explain = |status| connection.explain(status);
-        let mut responses = connection.game().enumerate(request.clone()).await.map_err(explain)?.into_inner();
+        let mut responses = batches(&connection, request.clone()).await.map_err(explain)?;
         let mut has_advanced = false;
         loop {
             let response = match responses.message().await {
@@ -93,7 +108,7 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
                 Err(status) if has_advanced && status.details().is_empty() => break,
                 Err(status) => return Err(explain(status)),
             };
-            let letters = response.letters.as_bytes().get(std::mem::take(&mut repeated_bytes)..).unwrap_or_default();
+            let letters = response.letters.get(std::mem::take(&mut repeated_bytes)..).unwrap_or_default();
             console::write(speller.spell(letters)?)?;
             has_advanced |= go_on_from_last(letters, &mut request);
         }
@@ -117,78 +132,4 @@ fn letters_of(list: &str, variant: Variant) -> Result<String, Failure> {
     let letters = throws::parse(list)
         .and_then(|typed| typed.iter().map(|typed| typed.within(variant).map(Throw::letter)).collect());
     letters.map_err(|error| Failure::BadInput(format!("--start-at: {error}")))
-}
-
-/// Rewrites lines of letters in a format.
-struct Speller {
-    format: Format,
-    /// For each letter's byte, its name and the separator that follows.
-    names: [Vec<u8>; 256],
-    text: Vec<u8>,
-    any_written: bool,
-}
-
-impl Speller {
-    fn new(format: Format) -> Self {
-        let mut names = [const { Vec::new() }; 256];
-        for throw in Variant::LizardSpock.throws() {
-            names[throw.letter() as usize] = match format {
-                Format::Json => format!("\"{throw}\",").into(),
-                Format::Csv => format!("{throw},").into(),
-                _ => format!("{throw} ").into(),
-            };
-        }
-        Self { format, names, text: Vec::new(), any_written: false }
-    }
-
-    fn spell<'a>(&'a mut self, letters: &'a [u8]) -> Result<&'a [u8], Failure> {
-        // No early exit, so that the check is vectorised.
-        let is_text = letters.iter().fold(true, |all, byte| all & (byte.is_ascii_lowercase() | (*byte == b'\n')));
-        if !is_text || letters.last().is_some_and(|&last| last != b'\n') {
-            return Err(Failure::bad_answer("a batch is not whole lines of letters"));
-        }
-        if self.format == Format::Letters {
-            return Ok(letters);
-        }
-        let json = self.format == Format::Json;
-        self.text.clear();
-        for line in letters.split_inclusive(|&byte| byte == b'\n') {
-            if json {
-                self.text.extend_from_slice(if self.any_written { b",\n[" } else { b"[\n[" });
-            }
-            let line = &line[..line.len() - 1];
-            for &letter in line {
-                match &self.names[usize::from(letter)][..] {
-                    [] => return Err(Failure::bad_answer("a batch has a letter that is no throw")),
-                    name => self.text.extend_from_slice(name),
-                }
-            }
-            if !line.is_empty() {
-                self.text.pop();
-            }
-            self.text.push(if json { b']' } else { b'\n' });
-            self.any_written = true;
-        }
-        Ok(&self.text)
-    }
-
-    fn closing(&self) -> &'static str {
-        match (self.format, self.any_written) {
-            (Format::Json, true) => "\n]\n",
-            (Format::Json, false) => "[]\n",
-            _ => "",
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_batch_that_is_not_throws_never_reaches_the_terminal() {
-        assert!(Speller::new(Format::Letters).spell(b"r\x1b[2J\n").is_err());
-        assert!(Speller::new(Format::Words).spell(b"rx\n").is_err());
-        assert!(Speller::new(Format::Csv).spell(b"rp").is_err());
-    }
 }
