@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::{
-    commands::{bots, enumerate, health, load, play, self_play},
+    commands::{arena, bots, enumerate, health, load, play, self_play},
     connection::Target,
     failure::Failure,
     interrupt::Interrupt,
@@ -39,6 +39,8 @@ enum Command {
     Watch(play::Watch),
     /// List the computer's players
     Bots(bots::Arguments),
+    /// Rank bots and your own programs in a round robin
+    Arena(arena::Arguments),
     /// Print every sequence of throws over some rounds
     Enumerate(enumerate::Arguments),
     /// Have the computer play itself as fast as it can
@@ -60,6 +62,7 @@ impl Cli {
             Command::Resume(arguments) => arguments.errand()?.run(target, &interrupt).await,
             Command::Watch(arguments) => arguments.errand()?.run(target, &interrupt).await,
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
+            Command::Arena(arguments) => interrupt.abandons(arena::run(arguments)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
             Command::Load(arguments) => load::run(arguments, target, &interrupt).await,

@@ -8,6 +8,7 @@ mod console;
 mod failure;
 mod game;
 mod interrupt;
+mod program;
 mod throws;
 mod venue;
 
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     // the workers, so they go on answering keepalives.
     let result = tokio::runtime::Runtime::new().map_err(failure::Failure::from).and_then(|runtime| {
         let result = runtime.block_on(cli.run());
+        program::end_all();
         runtime.shutdown_background();
         result
     });

@@ -1,5 +1,6 @@
 //! A module for each command.
 
+pub(crate) mod arena;
 pub(crate) mod bots;
 pub(crate) mod enumerate;
 pub(crate) mod health;

@@ -1,6 +1,7 @@
 //! Where a player's throws come from.
 
 mod list;
+mod seated;
 mod source;
 
 pub(crate) use list::parse;

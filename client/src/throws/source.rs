@@ -1,4 +1,4 @@
-//! Throws from the keyboard, a pipe or a list, one at a time.
+//! Throws from the keyboard, a pipe, a list or a program, one at a time.
 
 use std::{
     collections::VecDeque,
@@ -13,7 +13,7 @@ use std::{
 use rps_core::{Throw, Variant, text::quoted};
 use tokio::{sync::mpsc, time::timeout};
 
-use super::list::{InvalidList, Parser, Typed, parse};
+use super::{list::{InvalidList, Parser, Typed, parse}, seated::Seated};
 use crate::{console::counted, failure::Failure};
 
 const LONGEST_FILE: u64 = 16 * 1024 * 1024;
@@ -39,6 +39,7 @@ enum Feed {
     List,
     Pipe(mpsc::Receiver<Result<Vec<Typed>, String>>),
     Keyboard(mpsc::Receiver<String>),
+    Program(Box<Seated>),
 }
 
 impl Source {
@@ -127,6 +128,7 @@ impl Source {
             }
             let more = match &mut self.feed {
                 Feed::List => None,
+                Feed::Program(program) => return program.next_throw().await.map(Choice::Throw),
                 Feed::Pipe(batches) => batches.recv().await.transpose().map_err(Failure::BadInput)?,
                 Feed::Keyboard(lines) => match read_answer(lines.recv().await.as_deref(), variant) {
                     Ok(throws) => Some(throws),
@@ -151,6 +153,33 @@ impl Source {
                 matches!(timeout(LEFTOVER_WAIT, batches.recv()).await, Ok(Some(_)))
             }
             _ => !self.ready.is_empty(),
+        }
+    }
+}
+
+/// Only a program needs to hear how the match goes. Other sources ignore it.
+#[cfg_attr(not(all(test, unix)), expect(dead_code))]
+impl Source {
+    /// `command` is run by the system's shell when the match starts.
+    pub(crate) fn program(command: &str) -> Self {
+        Self::new(Vec::new(), Feed::Program(Box::new(Seated::new(command))))
+    }
+
+    /// `rounds` is the most that the match can have.
+    pub(crate) fn match_started(&mut self, variant: Variant, rounds: u32) -> Result<(), Failure> {
+        if let Feed::Program(program) = &mut self.feed { program.start(variant, rounds) } else { Ok(()) }
+    }
+
+    pub(crate) fn opponent_threw(&mut self, theirs: Throw) {
+        if let Feed::Program(program) = &mut self.feed {
+            program.tell(theirs);
+        }
+    }
+
+    /// A program gets a moment to finish by itself. Dropping the source ends it at once.
+    pub(crate) async fn match_ended(&mut self) {
+        if let Feed::Program(program) = &mut self.feed {
+            program.finish().await;
         }
     }
 }
@@ -202,5 +231,30 @@ fn read_list(mut input: impl Read, mut deliver: impl FnMut(Vec<Typed>) -> Contro
         if unwanted || length == 0 || parsed.is_err() {
             return parsed.map_err(|error| error.to_string());
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_program_hears_the_terms_each_throw_and_the_end() {
+        let folder = tempfile::tempdir().unwrap();
+        let heard = folder.path().join("heard");
+        let mut source = Source::program(&format!("echo spock; (echo $RPS_VARIANT $RPS_ROUNDS; cat) > {heard:?}"));
+        source.match_started(Variant::LizardSpock, 7).unwrap();
+        assert!(matches!(source.next(Variant::LizardSpock).await, Ok(Choice::Throw(Throw::Spock))));
+        source.opponent_threw(Throw::Lizard);
+        source.match_ended().await;
+        assert_eq!(std::fs::read_to_string(heard).unwrap(), "lizard-spock 7\nlizard\n");
+    }
+
+    #[tokio::test]
+    async fn a_program_that_prints_nonsense_is_bad_input() {
+        let mut source = Source::program("yes well");
+        source.match_started(Variant::Classic, 3).unwrap();
+        let expected = "--program: it printed 'well', which is not rock, paper or scissors";
+        assert_eq!(source.next(Variant::Classic).await.err(), Some(Failure::bad_input(expected)));
     }
 }

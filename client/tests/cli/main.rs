@@ -1,5 +1,6 @@
 //! The real `rps` and `rps-server` binaries, as a script would use them.
 
+mod arena;
 mod enumerate;
 mod harness;
 mod liar;

@@ -34,7 +34,27 @@ impl Dice {
     }
 
     pub(super) fn throw(&mut self, variant: Variant) -> Throw {
-        let throws = variant.throws();
+        self.among(variant.throws())
+    }
+
+    /// One of the throws with the highest `merit`.
+    pub(super) fn best<Merit: Ord>(&mut self, variant: Variant, merit: impl Fn(Throw) -> Merit) -> Throw {
+        let throws = || variant.throws().iter().copied();
+        let top = throws().map(&merit).max();
+        self.among(&throws().filter(|&throw| Some(merit(throw)) == top).collect::<Vec<_>>())
+    }
+
+    /// An index into `odds`, which sum to one.
+    pub(super) fn by_odds(&mut self, odds: &[f32]) -> usize {
+        let mut left = (self.0.next_u32() >> 8) as f32 / (1 << 24) as f32;
+        let is_chosen = |share: &f32| {
+            left -= share;
+            left < 0.0
+        };
+        odds.iter().position(is_chosen).unwrap_or(odds.len() - 1)
+    }
+
+    fn among(&mut self, throws: &[Throw]) -> Throw {
         let sides = throws.len() as u32;
         loop {
             // The few highest words would favour the first throws.

@@ -1,10 +1,17 @@
 //! The computer's players. A bot is told finished rounds only, so it cannot peek.
 
+mod catalog;
+mod champion;
+mod counting;
 mod dice;
+mod habit;
+mod reactive;
 mod simple;
 
+pub use catalog::{Difficulty, Listing, catalog};
 use dice::Dice;
 pub use dice::Seed;
+pub use habit::{Habit, habit};
 
 use crate::{Throw, Variant, text::quoted};
 
@@ -15,6 +22,10 @@ trait Strategy: Send {
     fn choose(&mut self) -> Throw;
 
     fn observe(&mut self, _mine: Throw, _theirs: Throw) {}
+
+    fn is_heavy(&self) -> bool {
+        false
+    }
 }
 
 /// What a bot is made from. `argument` is the text after the colon in a name like `script:rps`.
@@ -25,59 +36,6 @@ struct Setup<'a> {
 }
 
 type Build = fn(Setup<'_>) -> Result<Box<dyn Strategy>, String>;
-
-/// How hard a bot is to beat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Difficulty {
-    /// Skill makes no difference.
-    Luck,
-    /// It has a pattern to spot.
-    Easy,
-    /// It punishes simple habits.
-    Medium,
-    /// It finds nearly any habit.
-    Hard,
-}
-
-/// An entry of [`catalog`].
-#[derive(Debug)]
-pub struct Listing {
-    /// The name to ask for. Capitals after a colon stand for an argument.
-    pub name: &'static str,
-    /// How it plays, in one line.
-    pub description: &'static str,
-    /// How hard it is to beat.
-    pub difficulty: Difficulty,
-    build: Build,
-}
-
-static CATALOG: [Listing; 4] = [
-    Listing {
-        name: "random",
-        description: "Every throw equally likely, from a secure generator.",
-        difficulty: Difficulty::Luck,
-        build: simple::random,
-    },
-    Listing { name: "rock", description: "Always throws rock.", difficulty: Difficulty::Easy, build: simple::rock },
-    Listing {
-        name: "cycle",
-        description: "Goes through the throws in order, starting with rock.",
-        difficulty: Difficulty::Easy,
-        build: simple::cycle,
-    },
-    Listing {
-        name: "script:LETTERS",
-        description: "Repeats the throws that you give it, such as script:rrp.",
-        difficulty: Difficulty::Easy,
-        build: simple::script,
-    },
-];
-
-/// Every bot.
-pub fn catalog() -> &'static [Listing] {
-    &CATALOG
-}
 
 /// A name that no bot answers to, or an argument that the bot cannot use.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -110,6 +68,12 @@ impl Bot {
         self.name
     }
 
+    /// Whether a round takes it tens of microseconds, and its memory is hundreds of kilobytes. The
+    /// other bots cost next to nothing.
+    pub fn is_heavy(&self) -> bool {
+        self.strategy.is_heavy()
+    }
+
     /// Its throw for the next round.
     pub fn choose(&mut self) -> Throw {
         self.strategy.choose()
@@ -126,55 +90,4 @@ fn split_argument(name: &str) -> (&str, Option<&str>) {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn letters(name: &str, variant: Variant, seed: u64, rounds: usize) -> String {
-        let mut bot = Bot::new(name, variant, seed.into()).unwrap();
-        (0..rounds).map(|_| bot.choose().letter()).collect()
-    }
-
-    #[test]
-    fn fixed_bots_play_their_pattern() {
-        assert_eq!(letters("rock", Variant::Classic, 0, 3), "rrr");
-        assert_eq!(letters("Cycle", Variant::Classic, 0, 5), "rpsrp");
-        assert_eq!(letters("cycle", Variant::LizardSpock, 0, 6), "rpslkr");
-        assert_eq!(letters("script:PPk", Variant::LizardSpock, 0, 5), "ppkpp");
-    }
-
-    #[test]
-    fn a_seed_gives_the_same_throws_in_every_release() {
-        // The ChaCha20 stream of the all-zero key starts ade0b876 903df1a0 e56a5d40 28bd8653 (RFC 8439, A.1).
-        let expected: String = [0xade0b876u32, 0x903df1a0, 0xe56a5d40, 0x28bd8653]
-            .map(|word| b"rps"[word as usize % 3] as char)
-            .iter()
-            .collect();
-        assert_eq!(letters("random", Variant::Classic, 0, 4), expected);
-        assert_ne!(letters("random", Variant::Classic, 1, 40), letters("random", Variant::Classic, 2, 40));
-    }
-
-    #[test]
-    fn the_random_bot_is_uniform_in_both_variants() {
-        for variant in [Variant::Classic, Variant::LizardSpock] {
-            let throws = letters("random", variant, 7, 10_000 * variant.throws().len());
-            for throw in variant.throws() {
-                let count = throws.matches(throw.letter()).count();
-                assert!(count.abs_diff(10_000) < 350, "{count} of {throw}");
-            }
-        }
-    }
-
-    #[test]
-    fn a_bad_name_or_script_says_what_is_allowed() {
-        for (name, expected) in [
-            ("nobody", "there is no bot 'nobody'; the bots are random, "),
-            ("rock:p", "there is no bot 'rock:p'"),
-            ("script", "needs at least one throw"),
-            ("script:", "needs at least one throw"),
-            ("script:rl", "'l' at position 2"),
-        ] {
-            let error = Bot::new(name, Variant::Classic, 0.into()).err().unwrap().to_string();
-            assert!(error.contains(expected), "{error}");
-        }
-    }
-}
+mod tests;
