@@ -27,6 +27,7 @@ pub struct Habit {
 enum Cue {
     Always,
     After(Outcome),
+    AfterNoWin,
     AfterOwn(Throw),
     AfterOpponents(Throw),
 }
@@ -64,7 +65,8 @@ fn candidates(variant: Variant) -> Vec<(Cue, Response)> {
         .chain(steps())
         .chain(OUTCOMES.map(Response::ToOpponents))
         .chain((2..=LONGEST_CYCLE).map(Response::Echoes));
-    let after_outcomes = OUTCOMES.into_iter().flat_map(|outcome| steps().map(move |step| (Cue::After(outcome), step)));
+    let after_outcomes = (OUTCOMES.map(Cue::After).into_iter().chain([Cue::AfterNoWin]))
+        .flat_map(|cue| steps().map(move |step| (cue, step)));
     let after_throws = (throws().map(Cue::AfterOwn).chain(throws().map(Cue::AfterOpponents)))
         .flat_map(|cue| throws().map(move |throw| (cue, Response::Throws(throw))));
     general.map(|response| (Cue::Always, response)).chain(after_outcomes).chain(after_throws).collect()
@@ -76,6 +78,7 @@ impl Cue {
             (Self::Always, _) => true,
             (_, None) => false,
             (Self::After(outcome), Some(&[own, opponents])) => own.against(opponents) == outcome,
+            (Self::AfterNoWin, Some(&[own, opponents])) => own.against(opponents) != Outcome::Win,
             (Self::AfterOwn(throw), Some(&[own, _])) => own == throw,
             (Self::AfterOpponents(throw), Some(&[_, opponents])) => opponents == throw,
         }
@@ -141,6 +144,7 @@ impl fmt::Display for Habit {
         match self.cue {
             Cue::Always => write!(f, "You "),
             Cue::After(outcome) => write!(f, "After a {}, you ", outcome.name()),
+            Cue::AfterNoWin => write!(f, "After a loss or a draw, you "),
             Cue::AfterOwn(throw) => write!(f, "After throwing {throw}, you "),
             Cue::AfterOpponents(throw) => write!(f, "After your opponent threw {throw}, you "),
         }?;
@@ -180,7 +184,7 @@ mod tests {
             ("rpsrpsrpsr", "r", "You moved to what beats your own last throw 9 times out of 9; chance"),
             ("rpprsrsspr", "pprsrsspr", "You copied your opponent's last throw 9 times out of 9;"),
             ("rrpsrrpsrrpsrrps", "r", "You threw the same as 4 rounds before 12 times out of 12;"),
-            ("rrppssrrsspprrsspp", "srrrpssprsrpspppr", "After a win, you repeated your throw 9 times out of 9;"),
+            ("rrppssrrsspprrsspp", "srrspsspprrpsrpsrp", "After a win, you repeated your throw 9 times out of 9;"),
         ] {
             let sentence = sentence(Variant::Classic, own, opponents).unwrap_or_default();
             assert!(sentence.starts_with(expected), "{own}: {sentence}");
@@ -206,7 +210,8 @@ mod tests {
     fn random_players_are_told_of_a_habit_in_fewer_than_one_match_in_twenty() {
         for variant in [Variant::Classic, Variant::LizardSpock] {
             for (opponent, rounds) in [("champion", 20), ("markov", 50), ("frequency", 300)] {
-                let shows_one = |&seed: &u64| habit(variant, &play(["random", opponent], variant, rounds, seed)).is_some();
+                let shows_one =
+                    |&seed: &u64| habit(variant, &play(["random", opponent], variant, rounds, seed)).is_some();
                 let alarms = (0..400).filter(shows_one).count();
                 assert!(alarms < 20, "{alarms} against {opponent} in {variant}");
             }
@@ -215,8 +220,9 @@ mod tests {
 
     #[test]
     fn a_real_habit_nearly_always_shows_within_thirty_rounds() {
-        let shows_one =
-            |&seed: &u64| habit(Variant::Classic, &play(["win-stay", "champion"], Variant::Classic, 30, seed)).is_some();
+        let shows_one = |&seed: &u64| {
+            habit(Variant::Classic, &play(["win-stay", "champion"], Variant::Classic, 30, seed)).is_some()
+        };
         let found = (0..100).filter(shows_one).count();
         assert!(found >= 80, "{found}");
     }

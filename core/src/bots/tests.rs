@@ -1,11 +1,12 @@
-    use super::*;
+use super::*;
 use crate::Outcome;
 
 const VARIANTS: [Variant; 2] = [Variant::Classic, Variant::LizardSpock];
 
 /// The rounds of a match between two bots.
 pub(super) fn play(names: [&str; 2], variant: Variant, rounds: usize, seed: u64) -> Vec<[Throw; 2]> {
-    let [mut one, mut two] = [0, 1].map(|seat| Bot::new(names[seat], variant, (2 * seed + seat as u64).into()).unwrap());
+    let [mut one, mut two] =
+        [0, 1].map(|seat| Bot::new(names[seat], variant, (2 * seed + seat as u64).into()).unwrap());
     let round = |_| {
         let (first, second) = (one.choose(), two.choose());
         one.observe(first, second);
@@ -21,55 +22,54 @@ fn lead(rounds: &[[Throw; 2]]) -> i64 {
     count(Outcome::Win) - count(Outcome::Loss)
 }
 
+fn letters(name: &str, variant: Variant, seed: u64, rounds: usize) -> String {
+    let mut bot = Bot::new(name, variant, seed.into()).unwrap();
+    (0..rounds).map(|_| bot.choose().letter()).collect()
+}
 
-    fn letters(name: &str, variant: Variant, seed: u64, rounds: usize) -> String {
-        let mut bot = Bot::new(name, variant, seed.into()).unwrap();
-        (0..rounds).map(|_| bot.choose().letter()).collect()
-    }
+#[test]
+fn fixed_bots_play_their_pattern() {
+    assert_eq!(letters("rock", Variant::Classic, 0, 3), "rrr");
+    assert_eq!(letters("Cycle", Variant::Classic, 0, 5), "rpsrp");
+    assert_eq!(letters("cycle", Variant::LizardSpock, 0, 6), "rpslkr");
+    assert_eq!(letters("script:PPk", Variant::LizardSpock, 0, 5), "ppkpp");
+}
 
-    #[test]
-    fn fixed_bots_play_their_pattern() {
-        assert_eq!(letters("rock", Variant::Classic, 0, 3), "rrr");
-        assert_eq!(letters("Cycle", Variant::Classic, 0, 5), "rpsrp");
-        assert_eq!(letters("cycle", Variant::LizardSpock, 0, 6), "rpslkr");
-        assert_eq!(letters("script:PPk", Variant::LizardSpock, 0, 5), "ppkpp");
-    }
+#[test]
+fn a_seed_gives_the_same_throws_in_every_release() {
+    // The ChaCha20 stream of the all-zero key starts ade0b876 903df1a0 e56a5d40 28bd8653 (RFC 8439, A.1).
+    let expected: String = [0xade0b876u32, 0x903df1a0, 0xe56a5d40, 0x28bd8653]
+        .map(|word| b"rps"[word as usize % 3] as char)
+        .iter()
+        .collect();
+    assert_eq!(letters("random", Variant::Classic, 0, 4), expected);
+    assert_ne!(letters("random", Variant::Classic, 1, 40), letters("random", Variant::Classic, 2, 40));
+}
 
-    #[test]
-    fn a_seed_gives_the_same_throws_in_every_release() {
-        // The ChaCha20 stream of the all-zero key starts ade0b876 903df1a0 e56a5d40 28bd8653 (RFC 8439, A.1).
-        let expected: String = [0xade0b876u32, 0x903df1a0, 0xe56a5d40, 0x28bd8653]
-            .map(|word| b"rps"[word as usize % 3] as char)
-            .iter()
-            .collect();
-        assert_eq!(letters("random", Variant::Classic, 0, 4), expected);
-        assert_ne!(letters("random", Variant::Classic, 1, 40), letters("random", Variant::Classic, 2, 40));
-    }
-
-    #[test]
-    fn the_random_bot_is_uniform_in_both_variants() {
-        for variant in [Variant::Classic, Variant::LizardSpock] {
-            let throws = letters("random", variant, 7, 10_000 * variant.throws().len());
-            for throw in variant.throws() {
-                let count = throws.matches(throw.letter()).count();
-                assert!(count.abs_diff(10_000) < 350, "{count} of {throw}");
-            }
+#[test]
+fn the_random_bot_is_uniform_in_both_variants() {
+    for variant in [Variant::Classic, Variant::LizardSpock] {
+        let throws = letters("random", variant, 7, 10_000 * variant.throws().len());
+        for throw in variant.throws() {
+            let count = throws.matches(throw.letter()).count();
+            assert!(count.abs_diff(10_000) < 350, "{count} of {throw}");
         }
     }
+}
 
-    #[test]
-    fn a_bad_name_or_script_says_what_is_allowed() {
-        for (name, expected) in [
-            ("nobody", "there is no bot 'nobody'; the bots are random, "),
-            ("rock:p", "there is no bot 'rock:p'"),
-            ("script", "needs at least one throw"),
-            ("script:", "needs at least one throw"),
-            ("script:rl", "'l' at position 2"),
-        ] {
-            let error = Bot::new(name, Variant::Classic, 0.into()).err().unwrap().to_string();
-            assert!(error.contains(expected), "{error}");
-        }
+#[test]
+fn a_bad_name_or_script_says_what_is_allowed() {
+    for (name, expected) in [
+        ("nobody", "there is no bot 'nobody'; the bots are random, "),
+        ("rock:p", "there is no bot 'rock:p'"),
+        ("script", "needs at least one throw"),
+        ("script:", "needs at least one throw"),
+        ("script:rl", "'l' at position 2"),
+    ] {
+        let error = Bot::new(name, Variant::Classic, 0.into()).err().unwrap().to_string();
+        assert!(error.contains(expected), "{error}");
     }
+}
 
 #[test]
 fn reactive_bots_answer_the_last_round_by_their_rule() {
