@@ -116,6 +116,7 @@ impl GameService for Handlers {
                 bot.name = listing.name.into();
                 bot.description = listing.description.into();
                 bot.set_difficulty(listing.difficulty.into());
+                bot.learns = listing.learns;
             })
         };
         let bots = bots::catalog().iter().map(describe).collect();

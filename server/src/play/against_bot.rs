@@ -12,18 +12,19 @@ use tokio::time::{Instant, Sleep, sleep};
 use tonic::Status;
 
 use super::{
+    bot_seat::BotSeat,
     inbox::Inbox,
     replies,
     terms::{self, TurnTimes},
 };
-use crate::{errors, handlers::State};
+use crate::{errors, gate::Caller, handlers::State};
 
 const PLAYER: Seat = Seat::One;
 const BOT: Seat = Seat::Two;
 
 pub(super) struct BotMatch {
     game: Match,
-    bot: Bot,
+    bot: BotSeat,
     /// The last round that the bot has thrown in.
     bot_round: u32,
     inbox: Inbox,
@@ -38,6 +39,7 @@ impl BotMatch {
         start: &v1::Start,
         asked: &v1::Bot,
         inbox: Inbox,
+        caller: Caller,
         state: Arc<State>,
     ) -> Result<Box<Self>, Status> {
         let config = &state.config;
@@ -52,7 +54,7 @@ impl BotMatch {
             replies::started(const_hex::encode(rand::random::<[u8; 16]>()), [&player_name, bot.name()], settings);
         let mut this = Box::new(Self {
             game: Match::new(settings),
-            bot,
+            bot: BotSeat::take(bot, caller, &state)?,
             bot_round: 0,
             inbox,
             outbox: VecDeque::from([Event::Started(started)]),
@@ -72,7 +74,7 @@ impl BotMatch {
         while self.outbox.is_empty() && !self.game.is_over() {
             if self.bot_round < self.game.open_round() {
                 self.bot_round = self.game.open_round();
-                let throw = self.bot.choose();
+                let throw = self.bot.choose(&self.state.heavy_lane).await?;
                 self.run(Command::play(BOT, self.bot_round, throw, replies::fresh_salt()));
             } else {
                 self.await_player().await?;

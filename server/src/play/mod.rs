@@ -1,6 +1,7 @@
 //! `PlayMatch`: waiting for `start`, and handing the stream to its kind of match.
 
 mod against_bot;
+mod bot_seat;
 pub(crate) mod heartbeat;
 pub(crate) mod inbox;
 pub(crate) mod replies;
@@ -48,5 +49,5 @@ async fn open(
         None => v1::Bot::default(),
         Some(_) => return people::play(handlers.state.hub()?.clone(), start, inbox, caller).await,
     };
-    Ok(BotMatch::new(&start, &bot, inbox, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
+    Ok(BotMatch::new(&start, &bot, inbox, caller, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
 }

@@ -66,6 +66,19 @@ async fn an_enumeration_counts_until_it_is_cancelled() {
 }
 
 #[tokio::test]
+async fn only_a_heavy_bot_counts_as_one_and_only_until_its_match_ends() {
+    let server = Server::with(|config| config.bounds.max_heavy_bots_per_caller = 1).await;
+    let challenge = |bot| Player::start(server.client(), against(bot, 50));
+    let mut first = challenge("champion").await;
+    first.expect(&["started against champion", "locked 1"]).await;
+    assert_busy(&challenge("champion").await.error().await, "--max-heavy-bots-per-caller");
+    challenge("markov").await.expect(&["started against markov", "locked 1"]).await;
+    first.throw(&"r".repeat(50));
+    assert!(first.rest().await.last().unwrap().starts_with("finished Loss"));
+    server.await_metric(r#"rps_in_use{resource="heavy_bots"}"#, 0).await;
+}
+
+#[tokio::test]
 async fn throws_sent_ahead_are_counted_over_all_streams() {
     let server = Server::with(|config| config.bounds.max_queued_throws_per_caller = 512).await;
     let host = Player::start(server.client(), meeting(Opponent::Host(v1::Host::default()))).await;
