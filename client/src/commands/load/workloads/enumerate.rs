@@ -48,7 +48,7 @@ impl Expected {
     /// Empty only at the end.
     fn upcoming(&mut self) -> &[u8] {
         if self.matched == self.batch.len() {
-            self.sequences.next_batch().unwrap_or_default().as_bytes().clone_into(&mut self.batch);
+            self.sequences.next_batch(usize::MAX).unwrap_or_default().as_bytes().clone_into(&mut self.batch);
             self.matched = 0;
         }
         &self.batch[self.matched..]
