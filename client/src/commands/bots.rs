@@ -22,7 +22,7 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
     if arguments.json {
         let bots: Vec<_> = bots
             .iter()
-            .map(|bot| json!({"name": bot.name, "difficulty": difficulty(bot), "description": bot.description}))
+            .map(|bot| json!({"name": bot.name, "difficulty": difficulty(bot), "learns": bot.learns, "description": bot.description}))
             .collect();
         return console::json_line(&json!({ "bots": bots }));
     }

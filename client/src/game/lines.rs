@@ -7,6 +7,7 @@ use rps_core::{Outcome, Variant, game::FinishReason};
 use super::{
     Update,
     event::{Event, Presence, Round, Started, Timed, Waiting},
+    habit_sentence,
     session::Session,
     standing::Standing,
     wording,
@@ -60,6 +61,7 @@ impl Lines {
                     let update = update.inspect_err(|_| self.leave_prompt())?;
                     self.show(&update, &standing)?;
                     standing.apply(&update, Instant::now());
+                    self.inform_source(&update).await?;
                 }
                 choice = self.source.next(standing.variant()), if my_turn => {
                     self.prompted = false;
@@ -77,12 +79,26 @@ impl Lines {
                 }
             }
         }
+        if !self.json {
+            habit_sentence(&standing).into_iter().try_for_each(console::line)?;
+        }
         if standing.finished.is_some_and(|end| end.reason == FinishReason::Completed)
             && self.source.has_leftovers().await
         {
             console::note("rps: warning: the match ended with throws left over; set its length with --rounds");
         }
         Ok(standing)
+    }
+
+    async fn inform_source(&mut self, update: &Update) -> Result<(), Failure> {
+        let Update::Event(timed) = update else { return Ok(()) };
+        match &timed.event {
+            Event::Started(started) => self.source.match_started(started.variant, started.length)?,
+            Event::Round(round) => self.source.opponent_threw(round.theirs),
+            Event::Finished(_) => self.source.match_ended().await,
+            _ => {}
+        }
+        Ok(())
     }
 
     fn leave_prompt(&mut self) {

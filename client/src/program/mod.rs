@@ -105,6 +105,11 @@ impl Program {
     }
 }
 
+/// Checks a command that a flag gives.
+pub(crate) fn parse_command(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("the command is empty") } else { Ok(text.to_owned()) }
+}
+
 fn read_throw(line: &str, variant: Variant) -> Result<Throw, Fault> {
     match throws::parse(line).as_deref() {
         Ok([typed]) => typed.within(variant).ok(),

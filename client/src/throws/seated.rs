@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rps_core::{Throw, Variant};
+use rps_core::{Throw, Variant, game::Length};
 
 use crate::{
     console,
@@ -15,6 +15,8 @@ use crate::{
 const SLOW: Duration = Duration::from_secs(5);
 /// The longest turn that a server allows.
 const LONGEST_TURN: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// What a program is told of a match that is played to a score: a server's usual round limit.
+const OPEN_ENDED_ROUNDS: u32 = 100_000;
 
 pub(super) struct Seated {
     command: String,
@@ -29,7 +31,11 @@ impl Seated {
         Self { command: command.to_owned(), running: None, fault: None, patience: SLOW }
     }
 
-    pub(super) fn start(&mut self, variant: Variant, rounds: u32) -> Result<(), Failure> {
+    pub(super) fn start(&mut self, variant: Variant, length: Length) -> Result<(), Failure> {
+        let rounds = match length {
+            Length::Rounds(rounds) => rounds,
+            _ => OPEN_ENDED_ROUNDS,
+        };
         let program = Program::spawn(&self.command, variant, rounds, rand::random())?;
         self.running = Some(program);
         Ok(())

@@ -10,10 +10,13 @@ use std::{
     time::Duration,
 };
 
-use rps_core::{Throw, Variant, text::quoted};
+use rps_core::{Throw, Variant, game::Length, text::quoted};
 use tokio::{sync::mpsc, time::timeout};
 
-use super::{list::{InvalidList, Parser, Typed, parse}, seated::Seated};
+use super::{
+    list::{InvalidList, Parser, Typed, parse},
+    seated::Seated,
+};
 use crate::{console::counted, failure::Failure};
 
 const LONGEST_FILE: u64 = 16 * 1024 * 1024;
@@ -158,16 +161,14 @@ impl Source {
 }
 
 /// Only a program needs to hear how the match goes. Other sources ignore it.
-#[cfg_attr(not(all(test, unix)), expect(dead_code))]
 impl Source {
     /// `command` is run by the system's shell when the match starts.
     pub(crate) fn program(command: &str) -> Self {
         Self::new(Vec::new(), Feed::Program(Box::new(Seated::new(command))))
     }
 
-    /// `rounds` is the most that the match can have.
-    pub(crate) fn match_started(&mut self, variant: Variant, rounds: u32) -> Result<(), Failure> {
-        if let Feed::Program(program) = &mut self.feed { program.start(variant, rounds) } else { Ok(()) }
+    pub(crate) fn match_started(&mut self, variant: Variant, length: Length) -> Result<(), Failure> {
+        if let Feed::Program(program) = &mut self.feed { program.start(variant, length) } else { Ok(()) }
     }
 
     pub(crate) fn opponent_threw(&mut self, theirs: Throw) {
@@ -243,7 +244,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let heard = folder.path().join("heard");
         let mut source = Source::program(&format!("echo spock; (echo $RPS_VARIANT $RPS_ROUNDS; cat) > {heard:?}"));
-        source.match_started(Variant::LizardSpock, 7).unwrap();
+        source.match_started(Variant::LizardSpock, Length::Rounds(7)).unwrap();
         assert!(matches!(source.next(Variant::LizardSpock).await, Ok(Choice::Throw(Throw::Spock))));
         source.opponent_threw(Throw::Lizard);
         source.match_ended().await;
@@ -253,7 +254,7 @@ mod tests {
     #[tokio::test]
     async fn a_program_that_prints_nonsense_is_bad_input() {
         let mut source = Source::program("yes well");
-        source.match_started(Variant::Classic, 3).unwrap();
+        source.match_started(Variant::Classic, Length::Rounds(3)).unwrap();
         let expected = "--program: it printed 'well', which is not rock, paper or scissors";
         assert_eq!(source.next(Variant::Classic).await.err(), Some(Failure::bad_input(expected)));
     }

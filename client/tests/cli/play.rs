@@ -118,6 +118,26 @@ fn every_listed_bot_can_be_played() {
     }
 }
 
+#[test]
+fn after_a_bot_that_learns_the_player_hears_which_habit_showed() {
+    for (flags, last_line) in [
+        ("--bot champion --throws rrrrrrrrrrrr", "You threw rock 12 times out of 12; chance would give about 4."),
+        ("--bot markov --throws rps", "No habit of yours showed more than chance explains."),
+        ("--bot rock --throws rrrrrrrrrrrr", "The match is a draw, 0 to 0, with 12 draws."),
+    ] {
+        assert_eq!(run(&format!("play {flags}")).ok().lines().last(), Some(last_line));
+    }
+    let events = json_lines(&run("play --bot champion --throws rrrrrrrrrrrr --json").ok());
+    assert_eq!(events.last().unwrap()["event"], "finished");
+}
+
+#[test]
+fn the_list_of_bots_says_which_ones_learn() {
+    let listed = json_lines(&run("bots --json").ok()).remove(0);
+    let learners = listed["bots"].as_array().unwrap().iter().filter(|bot| bot["learns"] == true);
+    assert_eq!(learners.map(|bot| &bot["name"]).collect::<Vec<_>>(), ["frequency", "markov", "champion"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_exits_with_130() {

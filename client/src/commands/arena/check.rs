@@ -67,7 +67,9 @@ impl Verdict {
         match self {
             Self::Works { repeats: true } => format!("ok    {name}\n"),
             Self::Works { repeats: false } => {
-                format!("ok    {name}\n  It plays differently from the same seed. To repeat, seed it from RPS_BOT_SEED.\n")
+                format!(
+                    "ok    {name}\n  It plays differently from the same seed. To repeat, seed it from RPS_BOT_SEED.\n"
+                )
             }
             Self::Fails { round, forfeit } => {
                 format!("FAIL  {name}\n  In round {round} it {}.\n{}", forfeit.fault, forfeit.details())

@@ -39,16 +39,12 @@ pub(super) struct Entries {
     bots: Vec<String>,
 
     /// Enter a shell command that prints throws
-    #[arg(long = "program", value_name = "CMD", value_parser = some_command)]
+    #[arg(long = "program", value_name = "CMD", value_parser = program::parse_command)]
     programs: Vec<String>,
 
     /// How to run each FILE, which replaces {} or else comes last [default: by its extension]
-    #[arg(long, value_name = "CMD", value_parser = some_command, requires = "files")]
+    #[arg(long, value_name = "CMD", value_parser = program::parse_command, requires = "files")]
     run: Option<String>,
-}
-
-fn some_command(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("the command is empty") } else { Ok(text.to_owned()) }
 }
 
 pub(super) struct Entrant {
@@ -118,7 +114,8 @@ impl Entries {
         }
         let mut entered = Vec::new();
         for path in &files {
-            let command = self.command(path).map_err(|cause| Failure::BadInput(format!("{}: {cause}", path.display())))?;
+            let command =
+                self.command(path).map_err(|cause| Failure::BadInput(format!("{}: {cause}", path.display())))?;
             let has_namesake = files.iter().any(|other| other != path && other.file_name() == path.file_name());
             let name = path.file_name().filter(|_| !has_namesake).unwrap_or(path.as_os_str());
             entered.push(Entrant::new(&name.to_string_lossy(), Kind::Command(command)));

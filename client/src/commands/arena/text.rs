@@ -94,7 +94,9 @@ fn labeller(report: &Report) -> impl Fn(&str, &str) -> String {
     let rank_width = report.standings.len().to_string().len();
     let widths = report.standings.iter().map(|standing| standing.name.unicode_truncate(WIDEST_NAME).1);
     let width = widths.fold("against".len(), usize::max);
-    move |rank, name| format!("{rank:>rank_width$}  {}", shortened(name, width).unicode_pad(width, Alignment::Left, false))
+    move |rank, name| {
+        format!("{rank:>rank_width$}  {}", shortened(name, width).unicode_pad(width, Alignment::Left, false))
+    }
 }
 
 /// Keeps the end, which is where paths and commands differ.

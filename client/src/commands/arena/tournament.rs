@@ -81,7 +81,8 @@ impl Record {
         if let Some(forfeit) = &played.forfeits[seat] {
             self.forfeits += 1;
             if self.first_forfeit.as_ref().is_none_or(|first| fixture < first.fixture) {
-                self.first_forfeit = Some(Incident { fixture, round: played.rounds.len() + 1, forfeit: forfeit.clone() });
+                self.first_forfeit =
+                    Some(Incident { fixture, round: played.rounds.len() + 1, forfeit: forfeit.clone() });
             }
         }
     }

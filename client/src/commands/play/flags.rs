@@ -10,7 +10,7 @@ use rps_core::{
 };
 use rps_proto::{build, v1};
 
-use crate::{console::counted, failure::Failure, throws::Source};
+use crate::{console::counted, failure::Failure, program, throws::Source};
 
 /// What the match is to be.
 #[derive(Args)]
@@ -46,6 +46,10 @@ pub(super) struct Player {
     /// A file of your throws; - is standard input
     #[arg(long, value_name = "FILE", group = "source")]
     throws_file: Option<PathBuf>,
+
+    /// A shell command that prints your throws, and may read your opponent's
+    #[arg(long, value_name = "CMD", group = "source", value_parser = program::parse_command)]
+    pub(super) program: Option<String>,
 
     #[command(flatten)]
     pub(super) output: Output,
@@ -105,9 +109,10 @@ impl Terms {
 
 impl Player {
     pub(super) fn source(&self) -> Result<Source, Failure> {
-        match (&self.throws, &self.throws_file) {
-            (Some(list), _) => Source::list(list),
-            (_, Some(path)) => Source::file(path),
+        match (&self.throws, &self.throws_file, &self.program) {
+            (Some(list), ..) => Source::list(list),
+            (_, Some(path), _) => Source::file(path),
+            (.., Some(command)) => Ok(Source::program(command)),
             _ => Ok(Source::standard_input()),
         }
     }

@@ -91,6 +91,7 @@ pub(crate) struct Quick {
 #[command(after_help = "Examples:
   rps resume
   rps resume TOKEN --server localhost:50051")]
+#[command(mut_arg("program", |flag| flag.hide(true)))]
 pub(crate) struct Resume {
     /// The seat's resume token [default: your last unfinished match]
     token: Option<String>,
@@ -173,6 +174,9 @@ impl Join {
 
 impl Resume {
     pub(crate) fn errand(self) -> Result<Errand, Failure> {
+        if self.player.program.is_some() {
+            return Err(Failure::bad_input("--program plays a match from its first round, so it cannot resume one"));
+        }
         Ok(Errand { plan: Plan::Resume(self.token), source: self.player.source()?, output: self.player.output })
     }
 }
