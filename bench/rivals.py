@@ -148,7 +148,9 @@ def person(habit: Callable[[Past, Random], int]) -> Maker:
 def by_outcome(win: list[int], draw: list[int], loss: list[int]) -> Maker:
     """Moves on from its last throw by one of the steps given for the outcome."""
     steps = {1: win, 0: draw, -1: loss}
-    return person(lambda past, dice: past[-1][0] + dice.choice(steps[payoff(*past[-1])]))
+    return person(
+        lambda past, dice: past[-1][0] + dice.choice(steps[payoff(*past[-1])])
+    )
 
 
 ADAPTIVE: dict[str, Maker] = {
