@@ -97,7 +97,7 @@ static CATALOG: [Listing; 10] = [
     },
     Listing {
         name: "champion",
-        description: "Tracks hundreds of patterns, and second-guesses you.",
+        description: "Tracks over a hundred patterns, and second-guesses you.",
         difficulty: Difficulty::Hard,
         learns: true,
         build: champion::champion,

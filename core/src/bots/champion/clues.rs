@@ -1,4 +1,4 @@
-//! Some hundreds of simple guesses at each side's next throw. Guesses at my own show what an
+//! Over a hundred simple guesses at each side's next throw. Guesses at my own show what an
 //! opponent who studies me expects.
 
 use std::collections::VecDeque;
@@ -7,7 +7,7 @@ use super::{
     aspect::Aspect,
     echo::{Echo, WINDOW},
     panel::Panel,
-    ring::{MINE, Round, THEIRS, certain, step},
+    ring::{MINE, Round, THEIRS, certain},
     tally::{Cue, Origin, Tally},
 };
 
@@ -22,24 +22,24 @@ const ASPECTS: [Aspect; 7] = [
 ];
 const LASTING: f32 = 0.999;
 /// A tally's memory, and the most situations that are worth telling apart with it.
-const MEMORIES: [(f32, usize); 3] = [(LASTING, 729), (0.97, 1), (0.88, 81)];
+const MEMORIES: [(f32, usize); 3] = [(LASTING, 729), (0.97, 1), (0.9, 81)];
 const MOST_ROUNDS_IN_A_CUE: u32 = 4;
 const LONGEST_BEAT: usize = 6;
 /// How many of the latest rounds' throws are guesses themselves.
 const RECALLED_ROUNDS: usize = 3;
 /// How far a guess that names one throw is believed.
-const BELIEF: f32 = 0.6;
+const BELIEF: f32 = 0.4;
 
 // Priors, beside 1 for the simplest guesses. They decide the first twenty rounds, and then matter little.
 const BEAT_PRIOR: f32 = 0.1;
 const ECHO_PRIOR: f32 = 0.2;
-const SIDE_PRIORS: [(usize, f32); 2] = [(MINE, 0.3), (THEIRS, 1.0)];
-pub(super) const TURN_PRIOR: f32 = 0.3;
+const SIDE_PRIORS: [(usize, f32); 2] = [(MINE, 0.2), (THEIRS, 1.0)];
+pub(super) const TURN_PRIOR: f32 = 0.12;
 
 pub(super) struct Clues<const N: usize> {
     /// Each with its prior.
     tallies: Vec<(Tally<N>, f32)>,
-    echoes: [Echo<N>; 4],
+    echoes: [Echo<N>; 3],
     /// The newest first.
     past: VecDeque<Round>,
 }
@@ -65,7 +65,7 @@ impl<const N: usize> Clues<N> {
                 tallies.push((Tally::new(Cue::Beat, origin, beat, LASTING), BEAT_PRIOR));
             }
         }
-        let echoes = [Aspect::Throw(MINE), Aspect::Throw(THEIRS), Aspect::BothThrows, Aspect::Moves].map(Echo::new);
+        let echoes = [Aspect::Throw(MINE), Aspect::Throw(THEIRS), Aspect::BothThrows].map(Echo::new);
         Self { tallies, echoes, past: VecDeque::new() }
     }
 
@@ -86,16 +86,10 @@ impl<const N: usize> Clues<N> {
         for echo in &self.echoes {
             for age in echo.sequels() {
                 for (side, side_prior) in SIDE_PRIORS {
-                    panel.add(naming(age.map(|age| self.repeated(age, side, echo.aspect))), ECHO_PRIOR * side_prior);
+                    panel.add(naming(age.map(|age| self.past[age][side])), ECHO_PRIOR * side_prior);
                 }
             }
         }
-    }
-
-    /// What `side` throws if it does again what it did in the round of this age.
-    fn repeated(&self, age: usize, side: usize, aspect: Aspect) -> usize {
-        let throw = |age: usize| self.past[age][side];
-        if aspect.is_relative() { (throw(0) + step::<N>(throw(age + 1), throw(age))) % N } else { throw(age) }
     }
 
     pub(super) fn observe(&mut self, round: Round) {

@@ -5,10 +5,10 @@ use super::{aspect::Aspect, ring::Round};
 /// How many rounds are remembered one by one.
 pub(super) const WINDOW: usize = 1024;
 /// The likenesses that are enough, in rounds. Each gives the latest moment that reaches it.
-const ENOUGH: [u8; 4] = [1, 2, 3, u8::MAX];
+const ENOUGH: [u8; 6] = [1, 2, 3, 4, 5, u8::MAX];
 
 pub(super) struct Echo<const N: usize> {
-    pub(super) aspect: Aspect,
+    aspect: Aspect,
     /// The newest first.
     symbols: Vec<u8>,
     /// At `age`: for how many rounds the present matches the moment before the round of that age.
@@ -20,8 +20,7 @@ impl<const N: usize> Echo<N> {
         Self { aspect, symbols: Vec::new(), likenesses: Vec::new() }
     }
 
-    /// The ages of the rounds that followed such moments, the last round's being 0. The round
-    /// before each is still within the window.
+    /// The ages of the rounds that followed such moments, the last round's being 0.
     pub(super) fn sequels(&self) -> impl Iterator<Item = Option<usize>> {
         let closest = self.likenesses.iter().copied().max().unwrap_or(0).max(1);
         let latest = ENOUGH.map(|enough| self.likenesses.iter().position(|&like| like >= enough.min(closest)));
@@ -35,6 +34,6 @@ impl<const N: usize> Echo<N> {
             *likeness = if earlier == symbol { likeness.saturating_add(1) } else { 0 };
         }
         self.symbols.insert(0, symbol);
-        self.symbols.truncate(WINDOW - 1);
+        self.symbols.truncate(WINDOW);
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Regression {
 
 impl Regression {
     /// Keeps the first steps short, when a slope would be divided by little but itself.
-    const DAMPING: f32 = 0.5;
+    const DAMPING: f32 = 0.3;
 
     pub(super) fn new(side: usize, rate: f32, memory: f32) -> Self {
         Self { side, rate, memory, weights: Vec::new(), squared_slopes: Vec::new() }
@@ -105,7 +105,7 @@ pub(super) struct Leaders {
 
 impl Leaders {
     /// An adviser that trails by this share of the best score has no vote.
-    const PACK: f32 = 0.4;
+    const PACK: f32 = 0.7;
 
     pub(super) fn new(memory: f32) -> Self {
         Self { memory, scores: Vec::new(), votes: Vec::new() }
@@ -145,7 +145,7 @@ pub(super) struct Mimic {
 }
 
 impl Mimic {
-    const RATE: f32 = 4.0;
+    const RATE: f32 = 6.0;
     /// Bounds the step after a throw that it had all but ruled out.
     const DAMPING: f32 = 0.1;
     const MOST_FAMILIAR: f32 = 1e3;

@@ -25,12 +25,12 @@ use crate::{
 };
 
 /// How strongly a better throw is preferred. Near-equal ones stay a matter of chance, and so give nothing away.
-const GREED: f32 = 80.0;
+const GREED: f32 = 200.0;
 const FORM_MEMORY: f32 = 0.98;
 /// Below this it plays at random, which no opponent can beat, until the losses have faded.
 const WORST_FORM: f32 = -10.0;
 const JUDGE_FICKLENESS: f32 = 0.002;
-const FORECAST_TURN_PRIOR: f32 = 0.05;
+const FORECAST_TURN_PRIOR: f32 = 0.02;
 
 pub(super) fn champion(setup: Setup<'_>) -> Result<Box<dyn Strategy>, String> {
     let dice = Dice::new(setup.seed);
@@ -65,10 +65,10 @@ impl<const N: usize> Forecaster<N> {
 fn first_stage<const N: usize>() -> Vec<Forecaster<N>> {
     vec![
         // These two learn fastest, so they start with the most trust.
-        Forecaster::new(Bayes::new(THEIRS, 0.001), 10.0),
-        Forecaster::new(Bayes::new(THEIRS, 0.04), 10.0),
-        Forecaster::new(Regression::new(THEIRS, 0.12, 0.999), 1.0),
-        Forecaster::new(Regression::new(THEIRS, 0.15, 0.975), 1.0),
+        Forecaster::new(Bayes::new(THEIRS, 0.001), 30.0),
+        Forecaster::new(Bayes::new(THEIRS, 0.03), 30.0),
+        Forecaster::new(Regression::new(THEIRS, 0.1, 0.9995), 1.0),
+        Forecaster::new(Regression::new(THEIRS, 0.13, 0.985), 1.0),
         Forecaster::new(Leaders::new(0.8), 1.0),
         Forecaster::new(Leaders::new(0.93), 1.0),
         Forecaster::new(Leaders::new(0.98), 1.0),
@@ -76,17 +76,17 @@ fn first_stage<const N: usize>() -> Vec<Forecaster<N>> {
         // The rest take the opponent's point of view.
         Forecaster::new(Bayes::new(MINE, 0.01), 1.0),
         Forecaster::new(Regression::new(MINE, 0.1, 0.995), 1.0),
-        Forecaster::new(Mimic::new(0.8, 2.1), 1.0),
-        Forecaster::new(Mimic::new(0.92, 1.5), 1.0),
-        Forecaster::new(Mimic::new(0.985, 0.75), 1.0),
-        Forecaster::new(Mimic::new(0.97, 1.0).dropping_losers(), 1.0),
+        Forecaster::new(Mimic::new(0.8, 2.5), 1.0),
+        Forecaster::new(Mimic::new(0.92, 1.8), 1.0),
+        Forecaster::new(Mimic::new(0.985, 0.9), 1.0),
+        Forecaster::new(Mimic::new(0.97, 1.25).dropping_losers(), 1.0),
     ]
 }
 
 fn second_stage<const N: usize>() -> Vec<Forecaster<N>> {
     vec![
-        Forecaster::new(Regression::new(THEIRS, 0.15, 0.999), 2.0),
-        Forecaster::new(Regression::new(THEIRS, 0.2, 0.975), 2.0),
+        Forecaster::new(Regression::new(THEIRS, 0.25, 0.999), 2.0),
+        Forecaster::new(Regression::new(THEIRS, 0.13, 0.975), 2.0),
         Forecaster::new(Leaders::new(0.93), 1.0),
     ]
 }

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// Imagined sightings of each throw, so that one real one is not taken for a law.
-const SMOOTHING: f32 = 0.7;
+const SMOOTHING: f32 = 1.0;
 
 /// What tells situations apart.
 #[derive(Clone, Copy)]
