@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     commands::{
-        account, bots, completions, enumerate, health, load, play,
+        account, arena, bots, completions, enumerate, health, load, play,
         records::{history, leaderboard, replay, stats},
         self_play,
     },
@@ -68,6 +68,8 @@ enum Command {
     Leaderboard(leaderboard::Arguments),
     /// List the computer's players
     Bots(bots::Arguments),
+    /// Rank bots and your own programs in a round robin
+    Arena(arena::Arguments),
     /// Print every sequence of throws over some rounds
     Enumerate(enumerate::Arguments),
     /// Have the computer play itself as fast as it can
@@ -106,6 +108,7 @@ impl Cli {
             Command::Replay(arguments) => interrupt.abandons(replay::run(arguments, target)).await,
             Command::Leaderboard(arguments) => interrupt.abandons(leaderboard::run(arguments, target)).await,
             Command::Bots(arguments) => interrupt.abandons(bots::run(arguments, target)).await,
+            Command::Arena(arguments) => interrupt.abandons(arena::run(arguments)).await,
             Command::Enumerate(arguments) => interrupt.abandons(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
             Command::Load(arguments) => load::run(arguments, target, &interrupt).await,

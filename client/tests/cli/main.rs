@@ -1,5 +1,6 @@
 //! The real `rps` and `rps-server` binaries, as a script would use them.
 
+mod arena;
 mod completions;
 mod enumerate;
 mod harness;

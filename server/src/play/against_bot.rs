@@ -12,12 +12,14 @@ use tokio::time::{Instant, Sleep, sleep};
 use tonic::Status;
 
 use super::{
+    bot_seat::BotSeat,
     inbox::Inbox,
     replies,
     terms::{self, TurnTimes},
 };
 use crate::{
     errors,
+    gate::Caller,
     handlers::State,
     records::{BotRecorder, Identity},
     store::MatchId,
@@ -28,7 +30,7 @@ const BOT: Seat = Seat::Two;
 
 pub(super) struct BotMatch {
     game: Match,
-    bot: Bot,
+    bot: BotSeat,
     /// The last round that the bot has thrown in.
     bot_round: u32,
     inbox: Inbox,
@@ -47,6 +49,7 @@ impl BotMatch {
         player: &Identity,
         asked: &v1::Bot,
         inbox: Inbox,
+        caller: Caller,
         state: Arc<State>,
     ) -> Result<Box<Self>, Status> {
         let config = &state.config;
@@ -67,7 +70,7 @@ impl BotMatch {
         };
         let mut this = Box::new(Self {
             game: Match::new(settings),
-            bot,
+            bot: BotSeat::take(bot, caller, &state)?,
             bot_round: 0,
             inbox,
             outbox: VecDeque::from([Event::Started(started)]),
@@ -89,7 +92,7 @@ impl BotMatch {
         while self.outbox.is_empty() && !self.game.is_over() {
             if self.bot_round < self.game.open_round() {
                 self.bot_round = self.game.open_round();
-                let throw = self.bot.choose();
+                let throw = self.bot.choose(&self.state.heavy_lane).await?;
                 self.run(Command::play(BOT, self.bot_round, throw, replies::fresh_salt()));
             } else {
                 self.await_player().await?;

@@ -1,6 +1,7 @@
 //! `PlayMatch`: waiting for `start`, and handing the stream to its kind of match.
 
 mod against_bot;
+mod bot_seat;
 pub(crate) mod heartbeat;
 pub(crate) mod inbox;
 pub(crate) mod replies;
@@ -54,5 +55,8 @@ async fn open(
     };
     let name = terms::player_name("player_name", &start.player_name, config)?;
     let player = BotRecorder::identify(&handlers.state, player_token, name).await?;
-    Ok(BotMatch::new(&start, &player, &bot, inbox, handlers.state.clone())?.into_events().map_ok(Into::into).boxed())
+    Ok(BotMatch::new(&start, &player, &bot, inbox, caller, handlers.state.clone())?
+        .into_events()
+        .map_ok(Into::into)
+        .boxed())
 }

@@ -10,7 +10,7 @@ use rps_core::{
 };
 use rps_proto::{build, v1};
 
-use crate::{console::counted, failure::Failure, screen::Appearance, throws::Source};
+use crate::{console::counted, failure::Failure, program, screen::Appearance, throws::Source};
 
 /// What the match is to be.
 #[derive(Args)]
@@ -46,6 +46,10 @@ pub(super) struct Player {
     /// A file of your throws; - is standard input
     #[arg(long, value_name = "FILE", group = "source")]
     throws_file: Option<PathBuf>,
+
+    /// A shell command that prints your throws, and may read your opponent's
+    #[arg(long, value_name = "CMD", group = "source", value_parser = program::parse_command)]
+    pub(super) program: Option<String>,
 
     #[command(flatten)]
     pub(super) output: Output,
@@ -109,9 +113,10 @@ impl Terms {
 impl Player {
     /// None for standard input, which must not be read until it is known that the screen has no use for it.
     pub(super) fn source(&self) -> Result<Option<Source>, Failure> {
-        match (&self.throws, &self.throws_file) {
-            (Some(list), _) => Source::list(list).map(Some),
-            (_, Some(path)) => Source::file(path).map(Some),
+        match (&self.throws, &self.throws_file, &self.program) {
+            (Some(list), ..) => Source::list(list).map(Some),
+            (_, Some(path), _) => Source::file(path).map(Some),
+            (.., Some(command)) => Ok(Some(Source::program(command))),
             _ => Ok(None),
         }
     }
