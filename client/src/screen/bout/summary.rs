@@ -7,6 +7,7 @@ use rps_core::{
 
 use crate::game::{
     event::{Finished, Started},
+    habit_sentence,
     standing::Standing,
     wording,
 };
@@ -25,7 +26,8 @@ pub(super) fn remarks(standing: &Standing, finished: Finished, started: &Started
     if started.is_watched() {
         return Vec::new();
     }
-    [kind_word(finished).map(String::from), throw_counts(standing), proof(standing)].into_iter().flatten().collect()
+    let kind_word = kind_word(finished).map(String::from);
+    [habit_sentence(standing), kind_word, throw_counts(standing), proof(standing)].into_iter().flatten().collect()
 }
 
 fn kind_word(finished: Finished) -> Option<&'static str> {
