@@ -137,3 +137,25 @@ fn the_database_holds_no_token() {
     assert!(holds("Ada") && holds(waiting["code"].as_str().unwrap()));
     assert!(!holds(&ada.run("account token").ok()) && !holds(waiting["resume_token"].as_str().unwrap()));
 }
+
+#[test]
+fn files_that_the_first_release_saved_are_still_read() {
+    let server = Server::start("");
+    let token = Machine::of(&server, "Ada").run("account token").ok();
+    let mut hosting = server.spawn("host --json");
+    let waiting = hosting.event("waiting");
+    hosting.kill();
+
+    let machine = Machine::new(&server);
+    let account = format!("accounts/localhost_{}.json", server.address.rsplit_once(':').unwrap().1);
+    for (path, content) in [
+        (account.as_str(), json!({"name": "Ada", "player_token": token.trim()})),
+        ("seats/0123456789abcdef/seat.json", json!({"server": server.address, "token": waiting["resume_token"]})),
+    ] {
+        let path = machine.1.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    }
+    assert_eq!(machine.run("account").ok(), "You are signed in as Ada.\n");
+    assert_eq!(machine.spawn("resume --json").event("waiting")["code"], waiting["code"]);
+}

@@ -92,7 +92,7 @@ impl Server {
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 /// An SQLite file, or a schema of its own if `RPS_TEST_POSTGRES` names a server.
-async fn database_for(folder: &TempDir) -> PathBuf {
+pub(crate) async fn database_for(folder: &TempDir) -> PathBuf {
     let Ok(server) = std::env::var("RPS_TEST_POSTGRES") else { return folder.path().join("rps.db") };
     let schema = format!("test_{}", const_hex::encode(folder.path().file_name().unwrap().as_encoded_bytes()));
     let create = sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE SCHEMA IF NOT EXISTS {schema}")));

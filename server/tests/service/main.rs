@@ -4,6 +4,7 @@ mod access;
 mod bounds;
 mod clocks;
 mod enumerate;
+mod formats;
 mod harness;
 mod lifecycle;
 mod people;
