@@ -21,11 +21,16 @@ LOAD_SECONDS = 150
 
 
 def run(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True, timeout=120
+    ).stdout
 
 
 def succeeds(*command):
-    return subprocess.run(command, capture_output=True, timeout=30, check=False).returncode == 0
+    return (
+        subprocess.run(command, capture_output=True, timeout=30, check=False).returncode
+        == 0
+    )
 
 
 def until(condition, seconds=30):
@@ -40,7 +45,16 @@ def container(service):
 
 
 def has_storage(replica):
-    return succeeds("docker", "exec", container(replica), "rps", "health", "--storage", "--server", SERVER)
+    return succeeds(
+        "docker",
+        "exec",
+        container(replica),
+        "rps",
+        "health",
+        "--storage",
+        "--server",
+        SERVER,
+    )
 
 
 def await_all_well():
@@ -48,14 +62,26 @@ def await_all_well():
 
 
 def grpcurl(method, request):
-    return ["grpcurl", "-plaintext", "-d", json.dumps(request), SERVER, f"rps.v1.GameService/{method}"]
+    return [
+        "grpcurl",
+        "-plaintext",
+        "-d",
+        json.dumps(request),
+        SERVER,
+        f"rps.v1.GameService/{method}",
+    ]
 
 
 def check_start():
     await_all_well()
     assert run(*COMPOSE, "logs", *REPLICAS).count("migrated the database") == 1
-    dates = [run("docker", "exec", container(replica), "date", "+%s") for replica in ["rps1", "rps2"]]
-    assert datetime.timedelta(seconds=int(dates[1]) - int(dates[0])) > datetime.timedelta(hours=23)
+    dates = [
+        run("docker", "exec", container(replica), "date", "+%s")
+        for replica in ["rps1", "rps2"]
+    ]
+    assert datetime.timedelta(
+        seconds=int(dates[1]) - int(dates[0])
+    ) > datetime.timedelta(hours=23)
 
 
 def kill_a_replica():
@@ -74,14 +100,20 @@ def cut_a_replica_off_from_the_database():
 def restart_postgres():
     code = json.loads(run(*grpcurl("CreateMatch", {})))["watchCode"]
     watch = grpcurl("WatchMatch", {"watch_code": code})
-    with subprocess.Popen(watch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watcher:
+    with subprocess.Popen(
+        watch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as watcher:
         assert watcher.stdout.readline().strip() == "{"
         run(*COMPOSE, "kill", "postgres")
         assert "Code: Unavailable" in watcher.communicate(timeout=10)[0]
     until(lambda: not any(map(has_storage, REPLICAS)), 15)
-    assert "You win" in run(*RPS, "play", "--bot", "rock", "--throws", "p", "--name", "Cy")
+    assert "You win" in run(
+        *RPS, "play", "--bot", "rock", "--throws", "p", "--name", "Cy"
+    )
     assert run(*RPS, "enumerate", "1") == "rock\npaper\nscissors\n"
-    assert json.loads(run(*RPS, "self-play", "--games", "1000", "--json"))["games"] == 1000
+    assert (
+        json.loads(run(*RPS, "self-play", "--games", "1000", "--json"))["games"] == 1000
+    )
     run(*COMPOSE, "start", "postgres")
 
 
@@ -92,7 +124,9 @@ def replace_the_replicas_one_by_one():
 
 
 def history(token):
-    return json.loads(run(*RPS, "history", "--player-token", token, "--limit", "1e6", "--json"))["matches"]
+    return json.loads(
+        run(*RPS, "history", "--player-token", token, "--limit", "1e6", "--json")
+    )["matches"]
 
 
 def check_books(report, tokens):
@@ -104,22 +138,34 @@ def check_books(report, tokens):
     for token in tokens:
         rating, played = 1500, history(token)
         for match in reversed(played):
-            assert match["reason"] == "completed" and sum(match["score"].values()) == ROUNDS, match
+            assert (
+                match["reason"] == "completed"
+                and sum(match["score"].values()) == ROUNDS
+            ), match
             assert match["rating_change"]["before"] == rating, match
             rating = match["rating_change"]["after"]
             listings[match["match_id"]] += 1
-        final = json.loads(run(*RPS, "stats", "--player-token", token, "--json"))["rating"]
+        final = json.loads(run(*RPS, "stats", "--player-token", token, "--json"))[
+            "rating"
+        ]
         assert (final["value"], final["matches"]) == (rating, len(played))
     assert Counter(listings.values()) == {2: matches["finished"]}
 
 
 def check_backup(folder, token):
     """Runs the backup and the restore of docs/storage.md as typed, with a deletion between them."""
-    blocks = re.findall(r"```sh\n(.*?)```", Path("docs/storage.md").read_text(), re.DOTALL)
-    backup, restore = (next(block for block in blocks if tool in block) for tool in ["pg_dump", "pg_restore"])
+    blocks = re.findall(
+        r"```sh\n(.*?)```", Path("docs/storage.md").read_text(), re.DOTALL
+    )
+    backup, restore = (
+        next(block for block in blocks if tool in block)
+        for tool in ["pg_dump", "pg_restore"]
+    )
 
     def follow(block):
-        block = block.replace("docker compose -f docker-compose.cluster.yml", " ".join(COMPOSE))
+        block = block.replace(
+            "docker compose -f docker-compose.cluster.yml", " ".join(COMPOSE)
+        )
         run("bash", "-ec", block.replace("rps.dump", f"{folder}/rps.dump"))
 
     before = history(token)
@@ -133,10 +179,16 @@ def check_backup(folder, token):
 def main(folder):
     os.environ["RPS_CONFIG_DIR"] = folder
     check_start()
-    tokens = [json.loads(run(*grpcurl("SignUp", {"name": f"Player {n}"})))["playerToken"] for n in range(8)]
+    tokens = [
+        json.loads(run(*grpcurl("SignUp", {"name": f"Player {n}"})))["playerToken"]
+        for n in range(8)
+    ]
     Path(folder, "tokens").write_text("\n".join(tokens))
     load = f"load --workload pairs=60 --rounds {ROUNDS} --think-time 200ms --duration {LOAD_SECONDS} --drain 2m --json"
-    load = subprocess.Popen([*RPS, *load.split(), "--player-tokens", f"{folder}/tokens"], stdout=subprocess.PIPE)
+    load = subprocess.Popen(
+        [*RPS, *load.split(), "--player-tokens", f"{folder}/tokens"],
+        stdout=subprocess.PIPE,
+    )
     try:
         began = time.monotonic()
         for fault in [
@@ -153,7 +205,19 @@ def main(folder):
         report = json.loads(load.communicate(timeout=LOAD_SECONDS + 150)[0])
     finally:
         load.kill()
-    print({key: report[key] for key in ["matches", "rounds", "resumes", "errors", "error_examples", "latency_ms"]})
+    print(
+        {
+            key: report[key]
+            for key in [
+                "matches",
+                "rounds",
+                "resumes",
+                "errors",
+                "error_examples",
+                "latency_ms",
+            ]
+        }
+    )
     check_books(report, tokens)
     check_backup(folder, tokens[0])
 

@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .codec_path("crate::codec::SmallBuffers")
         .type_attribute(".", "#[non_exhaustive]")
+        // So that a new RPC breaks nobody who implements the service, as a mock does.
+        .generate_default_stubs(true)
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

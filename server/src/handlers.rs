@@ -92,15 +92,10 @@ impl Handlers {
 
 #[tonic::async_trait]
 impl GameService for Handlers {
-    type PlayMatchStream = Responses<v1::PlayMatchResponse>;
-    type WatchMatchStream = Responses<v1::WatchMatchResponse>;
-    type EnumerateStream = Responses<v1::EnumerateResponse>;
-    type RunSelfPlayStream = Responses<v1::RunSelfPlayResponse>;
-
     async fn play_match(
         &self,
         request: Request<Streaming<v1::PlayMatchRequest>>,
-    ) -> Result<Response<Self::PlayMatchStream>, Status> {
+    ) -> Result<Response<Responses<v1::PlayMatchResponse>>, Status> {
         let (caller, player_token) = (Caller::of(&request), Token::of_player(&request));
         Ok(Response::new(play::responses(request.into_inner(), self.clone(), caller, player_token).boxed()))
     }
@@ -108,7 +103,7 @@ impl GameService for Handlers {
     async fn enumerate(
         &self,
         request: Request<v1::EnumerateRequest>,
-    ) -> Result<Response<Self::EnumerateStream>, Status> {
+    ) -> Result<Response<Responses<v1::EnumerateResponse>>, Status> {
         self.refuse_guests()?;
         Ok(Response::new(enumerate::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
@@ -116,7 +111,7 @@ impl GameService for Handlers {
     async fn run_self_play(
         &self,
         request: Request<v1::RunSelfPlayRequest>,
-    ) -> Result<Response<Self::RunSelfPlayStream>, Status> {
+    ) -> Result<Response<Responses<v1::RunSelfPlayResponse>>, Status> {
         self.refuse_guests()?;
         Ok(Response::new(self_play::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
@@ -137,7 +132,7 @@ impl GameService for Handlers {
     async fn watch_match(
         &self,
         request: Request<v1::WatchMatchRequest>,
-    ) -> Result<Response<Self::WatchMatchStream>, Status> {
+    ) -> Result<Response<Responses<v1::WatchMatchResponse>>, Status> {
         let caller = Caller::of(&request);
         let events = people::watch(self.state.hub()?.clone(), request.into_inner(), caller).await?;
         Ok(Response::new(heartbeat::in_silence(events).map_ok(Into::into).boxed()))

@@ -34,7 +34,10 @@ async fn a_database_of_every_format_opens_whole() {
         let mut ada = client(&server.channel, &[("rps-player-token", ADA)]);
         let [against_bot, rated] = &history(&ada).await[..] else { panic!() };
         assert_eq!(against_bot.variant(), v1::Variant::LizardSpock);
-        assert_eq!((&*rated.opponent.clone().unwrap().name, rated.rating_change.unwrap().after.round()), ("Bo 石", 1662.0));
+        assert_eq!(
+            (&*rated.opponent.clone().unwrap().name, rated.rating_change.unwrap().after.round()),
+            ("Bo 石", 1662.0)
+        );
         let replay = build(|request: &mut v1::GetReplayRequest| request.match_id = rated.match_id.clone());
         let last = ada.get_replay(replay).await.unwrap().into_inner().rounds.pop().unwrap();
         assert_eq!(brief(&Event::Round(last)), "round 3 Paper Rock Win 2-0-1");
