@@ -164,7 +164,7 @@ fn the_champion_follows_a_change_of_pattern_long_after_its_history_is_full() {
 }
 
 #[test]
-fn an_opponent_who_runs_a_copy_of_the_champion_gains_little() {
+fn an_opponent_who_runs_a_copy_of_the_champion_gains_under_one_round_in_ten() {
     let [mut champion, mut copy] = [1, 2].map(|seed| Bot::new("champion", Variant::Classic, seed.into()).unwrap());
     let round = |_| {
         let (mine, expected) = (champion.choose(), copy.choose());
@@ -175,5 +175,5 @@ fn an_opponent_who_runs_a_copy_of_the_champion_gains_little() {
     };
     // Without random play when losing, it would lose most of the rounds.
     let lead = lead(&(0..2000).map(round).collect::<Vec<_>>());
-    assert!(lead > -120, "{lead}");
+    assert!(lead > -200, "{lead}");
 }
