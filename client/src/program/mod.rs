@@ -1,5 +1,6 @@
 //! A user's program as a player: it prints a throw on each line, and may read its opponent's.
 
+mod answer;
 mod fault;
 mod group;
 mod pipes;
@@ -7,6 +8,7 @@ mod shell;
 
 use std::{io, process::Stdio, time::Duration};
 
+use answer::LONGEST_ANSWER;
 pub(crate) use fault::{Fault, Forfeit};
 use group::Group;
 pub(crate) use group::end_all;
@@ -14,15 +16,13 @@ use pipes::{ErrorOutput, Input};
 use rps_core::{Throw, Variant, text::quoted};
 pub(crate) use shell::quote;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, BufReader},
+    io::{AsyncReadExt, BufReader},
     process::ChildStdout,
     time::timeout,
 };
 
-use crate::{failure::Failure, throws};
+use crate::failure::Failure;
 
-/// The most that a program may print for one throw, blank lines included.
-const LONGEST_ANSWER: usize = 1024;
 /// How long a program that is ending gets to exit.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -62,8 +62,9 @@ impl Program {
 
     /// Its next throw, if that comes within `patience`. Cancelling the wait loses nothing.
     pub(crate) async fn next_throw(&mut self, patience: Duration) -> Result<Throw, Fault> {
-        match timeout(patience, self.read_answer()).await.map_err(|_| Fault::Silent(patience))?? {
-            Some(answer) => read_throw(&answer, self.variant),
+        let answer = answer::read(&mut self.output, &mut self.answer, self.variant);
+        match timeout(patience, answer).await.map_err(|_| Fault::Silent(patience))?? {
+            Some(throw) => Ok(throw),
             None => Err(Fault::Ended(self.group.exit_status(GRACE).await)),
         }
     }
@@ -88,34 +89,11 @@ impl Program {
         self.group.kill();
         Forfeit { fault, error_output: self.errors.last_lines(GRACE).await }
     }
-
-    /// The next line that is not blank, or `None` at the end of the output.
-    async fn read_answer(&mut self) -> Result<Option<String>, Fault> {
-        while self.answer.len() < LONGEST_ANSWER {
-            let mut output = (&mut self.output).take((LONGEST_ANSWER - self.answer.len()) as u64);
-            let has_ended = output.read_until(b'\n', &mut self.answer).await.unwrap_or(0) == 0;
-            let text = String::from_utf8_lossy(&self.answer);
-            let line = text.trim_start_matches('\u{feff}').trim().to_owned();
-            if has_ended || (!line.is_empty() && text.ends_with('\n')) {
-                self.answer.clear();
-                return Ok(Some(line).filter(|line| !line.is_empty()));
-            }
-        }
-        Err(Fault::Endless)
-    }
 }
 
 /// Checks a command that a flag gives.
 pub(crate) fn parse_command(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("the command is empty") } else { Ok(text.to_owned()) }
-}
-
-fn read_throw(line: &str, variant: Variant) -> Result<Throw, Fault> {
-    match throws::parse(line).as_deref() {
-        Ok([typed]) => typed.within(variant).ok(),
-        _ => None,
-    }
-    .ok_or_else(|| Fault::Nonsense { line: line.to_owned(), variant })
 }
 
 #[cfg(all(test, unix))]

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use rps_core::{Throw, text::printable};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    process::{ChildStderr, ChildStdin},
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::ChildStdin,
     sync::{mpsc, watch},
     time::timeout,
 };
@@ -51,7 +51,7 @@ pub(super) struct ErrorOutput {
 }
 
 impl ErrorOutput {
-    pub(super) fn follow(mut pipe: ChildStderr) -> Self {
+    pub(super) fn follow(mut pipe: impl AsyncRead + Send + Unpin + 'static) -> Self {
         let (keeper, tail) = watch::channel(Vec::new());
         let reader = tokio::spawn(async move {
             let mut bytes = [0; 4096];

@@ -3,6 +3,7 @@
 mod list;
 mod seated;
 mod source;
+mod stream;
 
 pub(crate) use list::parse;
 pub(crate) use source::{Choice, Source};
