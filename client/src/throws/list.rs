@@ -34,6 +34,11 @@ pub(crate) enum InvalidList {
     Json(String),
 }
 
+/// White space, or a byte-order mark, which files that were joined have in the middle too.
+pub(crate) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
 /// Reads a whole list.
 pub(crate) fn parse(text: &str) -> Result<Vec<Typed>, InvalidList> {
     let (mut parser, mut throws) = (Parser::default(), Vec::new());
@@ -49,8 +54,11 @@ pub(super) struct Parser {
     pending: String,
     /// Whether `pending` is the rest of a word whose beginning was read already.
     mid_word: bool,
+    quoting: Quoting,
     throws_read: u64,
     lines_read: u64,
+    /// The blanks before the list, on its first line.
+    indent: usize,
 }
 
 #[derive(Default, PartialEq)]
@@ -62,11 +70,31 @@ enum Form {
     AfterJson,
 }
 
+/// Where the JSON so far ends. A `]` in a string does not close the array.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Quoting {
+    #[default]
+    Outside,
+    Inside,
+    AfterBackslash,
+}
+
+impl Quoting {
+    fn after(self, character: char) -> Self {
+        match (self, character) {
+            (Self::Outside, '"') | (Self::AfterBackslash, _) => Self::Inside,
+            (Self::Inside, '"') => Self::Outside,
+            (Self::Inside, '\\') => Self::AfterBackslash,
+            _ => self,
+        }
+    }
+}
+
 impl Parser {
     /// Adds the throws that `text` completes to `throws`, up to the first mistake.
     pub(super) fn push(&mut self, text: &str, throws: &mut Vec<Typed>) -> Result<(), InvalidList> {
         for character in text.chars() {
-            let is_blank = character.is_whitespace() || character == '\u{feff}';
+            let is_blank = is_blank(character);
             if self.form == Form::Unknown && !is_blank {
                 self.form = if character == '[' { Form::Json } else { Form::Words };
             }
@@ -80,6 +108,8 @@ impl Parser {
                         self.mid_word = true;
                     }
                 }
+                Form::Unknown if character == '\n' => self.indent = 0,
+                Form::Unknown => self.indent += usize::from(character.is_whitespace()),
                 _ if is_blank => {}
                 _ => return Err(InvalidList::Json(format!("{} follows its end", quoted(&character.to_string())))),
             }
@@ -90,7 +120,8 @@ impl Parser {
 
     pub(super) fn finish(mut self, throws: &mut Vec<Typed>) -> Result<(), InvalidList> {
         match self.form {
-            Form::Json => Err(InvalidList::Json("it has no closing ]".into())),
+            Form::Json if self.quoting == Quoting::Outside => Err(InvalidList::Json("it has no closing ]".into())),
+            Form::Json => Err(self.missing_quote()),
             _ => self.end_word(throws),
         }
     }
@@ -108,15 +139,33 @@ impl Parser {
         if self.pending.len() > LONGEST_JSON {
             return Err(InvalidList::Json("it is longer than 16 MiB".into()));
         }
-        if character != ']' {
-            return Ok(());
+        self.quoting = self.quoting.after(character);
+        match (self.quoting, character) {
+            (Quoting::Outside, ']') => self.end_json(throws),
+            (Quoting::Inside, '\n') => Err(self.missing_quote()),
+            _ => Ok(()),
         }
+    }
+
+    /// `error` counts its line and column from the `[`, which blanks may precede.
+    fn invalid_json(&self, error: &serde_json::Error, lines_before: u64) -> InvalidList {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let column = error.column() + if error.line() == 1 { self.indent } else { 0 };
+        InvalidList::Json(format!("{cause} at line {} column {column}", lines_before + error.line() as u64))
+    }
+
+    fn missing_quote(&self) -> InvalidList {
+        InvalidList::Json(format!("a quote is missing (line {})", self.lines_read + 1))
+    }
+
+    fn end_json(&mut self, throws: &mut Vec<Typed>) -> Result<(), InvalidList> {
         self.form = Form::AfterJson;
         let json = mem::take(&mut self.pending);
-        let names: Vec<String> = serde_json::from_str(&json).map_err(|error| InvalidList::Json(error.to_string()))?;
+        let mut line = self.lines_read - json.matches('\n').count() as u64;
+        let names: Vec<String> = serde_json::from_str(&json).map_err(|error| self.invalid_json(&error, line))?;
         // The array is valid, so its names sit between every other pair of quotes.
         let mut gaps = json.split('"').step_by(2);
-        let mut line = self.lines_read - json.matches('\n').count() as u64;
         for name in names {
             line += gaps.next().map_or(0, |gap| gap.matches('\n').count() as u64);
             let throw = Throw::from_name(&name).or_else(|| Throw::from_letter(name.parse().ok()?));
@@ -183,6 +232,12 @@ mod tests {
             (&glued, "'rock' at position 65"),
             ("[\n\"rock\",\n\"rp\",\n\"s\"]", "'rp' at position 2 (line 3)"),
             ("[\"rock\", 1]", "invalid type: integer `1`"),
+            ("\n\n[\"rock\",\n paper]", "expected value at line 4 column 2"),
+            ("\n  [rock]", "expected value at line 2 column 4"),
+            (r#"["rock", "[paper]"]"#, "'[paper]' at position 2 (line 1)"),
+            (r#"["\"]", "\\"]"#, r#"'"]' at position 1"#),
+            ("[\"rock,\n\"paper\"]", "a quote is missing (line 1)"),
+            ("\n[\"rock]", "a quote is missing (line 2)"),
             ("[\"rock\"", "no closing ]"),
             ("[\"rock\"] r", "'r' follows its end"),
         ] {

@@ -5,5 +5,5 @@ mod seated;
 mod source;
 mod stream;
 
-pub(crate) use list::parse;
+pub(crate) use list::{is_blank, parse};
 pub(crate) use source::{Choice, Source};
