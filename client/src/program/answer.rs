@@ -20,7 +20,7 @@ pub(super) async fn read(
         let mut allowed = output.take((LONGEST_ANSWER - so_far.len()) as u64);
         let has_ended = allowed.read_until(b'\n', so_far).await.unwrap_or(0) == 0;
         let text = String::from_utf8_lossy(so_far);
-        let line = text.trim_start_matches('\u{feff}').trim().to_owned();
+        let line = text.trim_matches(throws::is_blank).to_owned();
         if has_ended || (!line.is_empty() && text.ends_with('\n')) {
             so_far.clear();
             return (!line.is_empty()).then(|| read_throw(&line, variant)).transpose();

@@ -118,7 +118,7 @@ mod tests {
 
     #[tokio::test]
     async fn blank_lines_line_ends_and_a_byte_order_mark_are_skipped() {
-        let mut program = spawn(r"printf '\357\273\277Rock\r\n\r\n p \nscissor'");
+        let mut program = spawn(r"printf '\357\273\277Rock\r\n\r\n\357\273\277\n p \nscissor'");
         for expected in [Throw::Rock, Throw::Paper, Throw::Scissors] {
             assert_eq!(program.next_throw(AGES).await, Ok(expected));
         }
