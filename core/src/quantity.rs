@@ -83,7 +83,11 @@ pub fn format_duration(duration: Duration) -> String {
     let nanos = duration.as_nanos();
     match UNITS.into_iter().find(|&(_, unit)| nanos > 0 && nanos.is_multiple_of(unit)) {
         Some((name, unit)) => format!("{}{name}", nanos / unit),
-        None => format!("{}s", duration.as_secs_f64()),
+        None => {
+            // A float would round a long duration.
+            let seconds = format!("{}.{:09}", duration.as_secs(), duration.subsec_nanos());
+            format!("{}s", seconds.trim_end_matches('0').trim_end_matches('.'))
+        }
     }
 }
 
@@ -151,15 +155,18 @@ mod tests {
         assert_eq!([0, 999, 1_000, 1_002_003].map(format_count), ["0", "999", "1,000", "1,002,003"]);
         let written = [0, 1_500, 90_000, 600_000].map(|millis| format_duration(Duration::from_millis(millis)));
         assert_eq!(written, ["0s", "1500ms", "90s", "10m"]);
+        assert_eq!(format_duration(Duration::new(10, 500_000)), "10.0005s");
+        assert_eq!(format_duration(Duration::from_nanos(u64::MAX)), "18446744073.709551615s");
     }
 
     proptest! {
         #![proptest_config(crate::seeded(512))]
 
         #[test]
-        fn a_written_duration_reads_back(millis in 0..10_000_000_000u64) {
-            let duration = Duration::from_millis(millis);
-            prop_assert_eq!(parse_duration(&format_duration(duration)), Ok(duration));
+        fn a_written_duration_reads_back(millis in 0..10_000_000_000u64, nanos: u64) {
+            for duration in [Duration::from_millis(millis), Duration::from_nanos(nanos)] {
+                prop_assert_eq!(parse_duration(&format_duration(duration)), Ok(duration));
+            }
         }
 
         #[test]
