@@ -38,7 +38,8 @@ impl List {
             let parts = token.strip_prefix(char::from(self as u8))?.split('-');
             parts.map(|part| u64::from_str_radix(part, 16).ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
         };
-        match read() {
+        // `from_str_radix` also takes a sign, capitals and leading zeros, which no token has.
+        match read().filter(|&place| self.token(place) == token) {
             None if !token.is_empty() => {
                 Err(errors::invalid("page_token", "it must be empty, or this list's `next_page_token`"))
             }
@@ -56,7 +57,7 @@ mod tests {
         let token = List::Leaderboard.token([0, 7, u64::MAX]);
         assert_eq!(List::Leaderboard.place(&token).unwrap(), Some([0, 7, u64::MAX]));
         assert_eq!(List::History.place::<1>("").unwrap(), None);
-        for token in [token.as_str(), "h", "h1-2", "h-1", "hé", "é", "h10000000000000000"] {
+        for token in [token.as_str(), "h", "h1-2", "h-1", "hé", "é", "h10000000000000000", "h+1", "h01", "hA"] {
             assert!(List::History.place::<1>(token).is_err(), "{token}");
         }
     }
