@@ -1,6 +1,10 @@
 //! Where a server is.
 
-use std::{fmt, net::IpAddr, str::FromStr};
+use std::{
+    fmt,
+    net::{IpAddr, Ipv6Addr},
+    str::FromStr,
+};
 
 use http::uri::Authority;
 
@@ -56,11 +60,19 @@ impl FromStr for Address {
         };
         let authority: Authority = text.parse().map_err(|_| EXPECTED)?;
         let host = authority.host();
-        let port = match text.strip_prefix(host).filter(|_| !host.is_empty()).ok_or(EXPECTED)? {
+        let port = match text.strip_prefix(host).filter(|_| is_host(host)).ok_or(EXPECTED)? {
             "" => default_port,
             rest => rest.strip_prefix(':').and_then(|port| port.parse().ok()).ok_or(EXPECTED)?,
         };
         Ok(Self { host: host.to_owned(), port, tls })
+    }
+}
+
+/// `Authority` allows brackets around anything, but they belong around an IPv6 address and its zone.
+fn is_host(host: &str) -> bool {
+    match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(inside) => inside.split_once('%').map_or(inside, |(ip, _zone)| ip).parse::<Ipv6Addr>().is_ok(),
+        None => !host.is_empty() && !host.contains(['[', ']']),
     }
 }
 
@@ -97,11 +109,15 @@ mod tests {
             ("http://localhost", "localhost:80"),
             ("https://localhost", "https://localhost:443"),
             ("[::1]:7", "[::1]:7"),
+            ("[::1%1]:7", "[::1%1]:7"),
         ] {
             assert_eq!(typed.parse::<Address>().unwrap().to_string(), address);
         }
         for typed in [
             ":7",
+            "[]",
+            "[localhost]:7",
+            "local[host]",
             "localhost:",
             "localhost:70000",
             "localhost:x",
