@@ -26,12 +26,20 @@ impl Typed {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum InvalidList {
-    #[error("{} at position {position} (line {line}) is not a throw; use names such as rock, or letters such as r", quoted(.word))]
+    #[error("{} at position {position} (line {line}) is not a throw; {}", quoted(.word), remedy(.word))]
     NotAThrow { word: String, position: u64, line: u64 },
     #[error("'{throw}' at position {position} is not a throw of the {variant} game; it needs --variant lizard-spock")]
     OtherVariant { throw: Throw, position: u64, variant: Variant },
     #[error("not a JSON array of names such as [\"rock\", \"paper\"]: {0}")]
     Json(String),
+}
+
+fn remedy(word: &str) -> &'static str {
+    if word.starts_with('"') {
+        "leave out the quotes, or put the list in [ ] as a JSON array"
+    } else {
+        "use names such as rock, or letters such as r"
+    }
 }
 
 /// White space, or a byte-order mark, which files that were joined have in the middle too.
@@ -229,6 +237,7 @@ mod tests {
             ("rock rok", "'rok' at position 2 (line 1)"),
             ("rp\n\nrockpaper", "'rockpaper' at position 3 (line 3)"),
             ("r \x1b[2J", r"'\u{1b}[2J' at position 2"),
+            (r#""rock","paper""#, r#"'"rock"' at position 1 (line 1) is not a throw; leave out the quotes"#),
             (&glued, "'rock' at position 65"),
             ("[\n\"rock\",\n\"rp\",\n\"s\"]", "'rp' at position 2 (line 3)"),
             ("[\"rock\", 1]", "invalid type: integer `1`"),
