@@ -1,0 +1,59 @@
+//! Counts and durations, beside arithmetic that cannot overflow.
+#![no_main]
+
+use std::time::Duration;
+
+use num_bigint::BigUint;
+use rps_core::quantity::{format_count, format_duration, parse_count_up_to, parse_duration, parse_u32, parse_u64};
+
+const MOST_DECIMALS: usize = 19;
+/// Any larger power of ten is as far past every limit, and slower to work out.
+const LARGEST_EXPONENT: u32 = 99;
+const NANOS_PER_UNIT: [(&str, u64); 6] = [
+    ("ms", 1_000_000),
+    ("s", 1_000_000_000),
+    ("m", 60_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("d", 86_400_000_000_000),
+    ("", 1_000_000_000),
+];
+
+libfuzzer_sys::fuzz_target!(|input: (u64, &str)| {
+    let (number, text) = input;
+    let expected = count(text);
+    assert_eq!(parse_u64(text).ok(), expected, "{text:?}");
+    assert_eq!(parse_u32(text).ok(), expected.and_then(|count| count.try_into().ok()), "{text:?}");
+    assert_eq!(parse_count_up_to(text, number).ok(), expected.filter(|&count| count <= number), "{text:?}");
+    assert_eq!(parse_duration(text).ok(), duration(text), "{text:?}");
+
+    assert_eq!(parse_u64(&format_count(number).replace(',', "_")), Ok(number));
+    let written = Duration::from_nanos(number);
+    assert_eq!(parse_duration(&format_duration(written)), Ok(written));
+});
+
+/// A decimal number's numerator and denominator.
+fn fraction(text: &str) -> Option<(BigUint, BigUint)> {
+    let text = text.replace('_', "").to_ascii_lowercase();
+    text.parse::<f64>().ok().filter(|_| text.starts_with(|first: char| first.is_ascii_digit() || first == '.'))?;
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let decimals = mantissa.split_once('.').map_or("", |(_, decimals)| decimals);
+    let digits: BigUint = mantissa.replace('.', "").parse().ok()?;
+    let exponent = exponent.parse::<u32>().ok()?.min(LARGEST_EXPONENT);
+    let ten = BigUint::from(10u8);
+    (decimals.trim_end_matches('0').len() <= MOST_DECIMALS)
+        .then(|| (digits * ten.pow(exponent), ten.pow(decimals.len() as u32)))
+}
+
+fn count(text: &str) -> Option<u64> {
+    let (numerator, denominator) = fraction(text.trim())?;
+    let may_be_thousands = text.contains('.') && !text.contains(['e', 'E']);
+    let is_whole = &numerator % &denominator == BigUint::ZERO;
+    (numerator / denominator).try_into().ok().filter(|_| is_whole && !may_be_thousands)
+}
+
+fn duration(text: &str) -> Option<Duration> {
+    let text = text.trim().to_ascii_lowercase();
+    let (number, nanos) = NANOS_PER_UNIT.iter().find_map(|&(unit, nanos)| Some((text.strip_suffix(unit)?, nanos)))?;
+    let (numerator, denominator) = fraction(number.trim_end())?;
+    (numerator * nanos / denominator).try_into().ok().map(Duration::from_nanos)
+}
