@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[form, rounds, limit, batch, ref start @ ..] = input else { return };
     let window = Window { has_five_throws: form & 1 != 0, limit: limit.into(), batch_bytes: usize::from(batch).pow(3) };
     if form & 2 == 0 {
-        window.check_offset(rounds.into(), start.iter().fold(0, |offset, &byte| offset << 8 | u64::from(byte)));
+        window.check_offset(rounds.into(), rps_fuzz::number(start));
     } else {
         let text = String::from_utf8_lossy(start);
         window.check_start_at(&text, if form & 4 == 0 { text.len() as u32 } else { rounds.into() });

@@ -18,8 +18,9 @@ const NANOS_PER_UNIT: [(&str, u64); 6] = [
     ("", 1_000_000_000),
 ];
 
-libfuzzer_sys::fuzz_target!(|input: (u64, &str)| {
-    let (number, text) = input;
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let text = &*String::from_utf8_lossy(input);
+    let number = rps_fuzz::number(input);
     let expected = count(text);
     assert_eq!(parse_u64(text).ok(), expected, "{text:?}");
     assert_eq!(parse_u32(text).ok(), expected.and_then(|count| count.try_into().ok()), "{text:?}");
