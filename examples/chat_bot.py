@@ -25,7 +25,7 @@ class Game:
             first_to=2,
         )
         created = service.CreateMatch(request)
-        self.tokens = {one: created.player_one_token, two: created.player_two_token}
+        self.tokens = {one: created.seat_one_token, two: created.seat_two_token}
         self.round = 1
         self.over = False
 

@@ -84,8 +84,8 @@ pub struct Config {
     #[arg(long, env = "RPS_SHUTDOWN_GRACE", value_name = "D", default_value = "1s", value_parser = parse_duration)]
     pub shutdown_grace: Duration,
 
-    /// Address that others reach this server at, for invitations
-    #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "HOST:PORT", help_heading = None)]
+    /// Address that others reach this server at, for invitations: HOST:PORT, or with TLS an https:// URL
+    #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "ADDRESS", help_heading = None)]
     pub public_address: Option<String>,
 
     /// Self-play kernel: scalar, avx2, avx512 or neon [default: the fastest that the CPU has]

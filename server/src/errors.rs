@@ -202,8 +202,12 @@ pub(crate) fn no_database() -> Status {
     )
 }
 
-pub(crate) fn guests_only() -> Status {
-    status(Code::PermissionDenied, "GUESTS_ONLY", "this is somebody's `rps host`, which serves only their own match")
+pub(crate) fn invitation_only() -> Status {
+    status(
+        Code::PermissionDenied,
+        "INVITATION_ONLY",
+        "this is somebody's `rps host`, which serves only their own match",
+    )
 }
 
 pub(crate) fn storage(cause: impl Display) -> Status {

@@ -70,7 +70,7 @@ impl State {
 pub(crate) enum Audience {
     Everyone,
     /// They may take part in existing matches, and start nothing.
-    Guests,
+    Invited,
 }
 
 #[derive(Clone)]
@@ -80,12 +80,12 @@ pub(crate) struct Handlers {
 }
 
 impl Handlers {
-    pub(crate) fn refuse_guests(&self) -> Result<(), Status> {
-        if self.audience == Audience::Guests { Err(errors::guests_only()) } else { Ok(()) }
+    pub(crate) fn refuse_the_invited(&self) -> Result<(), Status> {
+        if self.audience == Audience::Invited { Err(errors::invitation_only()) } else { Ok(()) }
     }
 
     fn records(&self) -> Result<&Hub, Status> {
-        self.refuse_guests()?;
+        self.refuse_the_invited()?;
         Ok(self.state.hub()?)
     }
 }
@@ -104,7 +104,7 @@ impl GameService for Handlers {
         &self,
         request: Request<v1::EnumerateRequest>,
     ) -> Result<Response<Responses<v1::EnumerateResponse>>, Status> {
-        self.refuse_guests()?;
+        self.refuse_the_invited()?;
         Ok(Response::new(enumerate::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
 
@@ -112,7 +112,7 @@ impl GameService for Handlers {
         &self,
         request: Request<v1::RunSelfPlayRequest>,
     ) -> Result<Response<Responses<v1::RunSelfPlayResponse>>, Status> {
-        self.refuse_guests()?;
+        self.refuse_the_invited()?;
         Ok(Response::new(self_play::responses(request.get_ref(), Caller::of(&request), &self.state)?.boxed()))
     }
 
@@ -142,7 +142,7 @@ impl GameService for Handlers {
         &self,
         request: Request<v1::CreateMatchRequest>,
     ) -> Result<Response<v1::CreateMatchResponse>, Status> {
-        self.refuse_guests()?;
+        self.refuse_the_invited()?;
         unary::create_match(self.state.hub()?, Caller::of(&request), request.into_inner()).await.map(Response::new)
     }
 

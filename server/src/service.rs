@@ -60,8 +60,8 @@ impl Service {
     }
 
     /// The same service for callers who may only join, resume, replay and watch existing matches.
-    pub fn for_guests(&self) -> Self {
-        Self { audience: Audience::Guests, ..self.clone() }
+    pub fn invitation_only(&self) -> Self {
+        Self { audience: Audience::Invited, ..self.clone() }
     }
 
     /// The same service, speaking only TLS on its socket.

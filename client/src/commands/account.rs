@@ -109,9 +109,10 @@ impl Desk {
         Ok(None)
     }
 
-    async fn sign_up(&self, name: &str) -> Result<Account, Failure> {
+    /// Also returns the saved account that it replaced, which this server does not know.
+    async fn sign_up(&self, name: &str) -> Result<(Account, Option<Account>), Failure> {
         match self.signed_in().await? {
-            Some(account) if account.name == name.trim() => return Ok(account),
+            Some(account) if account.name == name.trim() => return Ok((account, None)),
             Some(account) => return Err(already_signed_in(&account)),
             None => {}
         }
@@ -120,9 +121,11 @@ impl Desk {
         let request = build(|request: &mut v1::SignUpRequest| {
             (request.name, request.player_token) = (name.into(), account.player_token.clone());
         });
-        let Err(status) = self.connection.game().sign_up(request).await else { return Ok(account) };
+        let Err(status) = self.connection.game().sign_up(request).await else { return Ok((account, before)) };
         if was_refused(&status) {
             before.map_or_else(|| self.file.remove(), |before| self.file.write(&before))?;
+        } else {
+            before.iter().map(farewell).for_each(console::note);
         }
         Err(self.connection.explain(status))
     }
@@ -165,6 +168,12 @@ fn already_signed_in(account: &Account) -> Failure {
     Failure::Failed(format!("you are signed in to this server as {}; run `rps signout` first", quoted(&account.name)))
 }
 
+/// Its server may only be switched off, with another at its address for now.
+fn farewell(Account { name, player_token, next_token }: &Account) -> String {
+    let tokens = Vec::from_iter([player_token].into_iter().chain(next_token).cloned()).join(" or ");
+    printable(&format!("Signed out. To be {name} again, give `rps signin` the token {tokens}"))
+}
+
 fn welcome(account: &Account, file: &AccountFile) -> Vec<String> {
     vec![
         format!("You are signed in as {}. Your matches on this server are recorded.", printable(&account.name)),
@@ -176,14 +185,16 @@ fn welcome(account: &Account, file: &AccountFile) -> Vec<String> {
 /// For the menu.
 pub(crate) async fn sign_up_page(name: String, target: &Target) -> Result<Vec<String>, Failure> {
     let desk = Desk::open(target).await?;
-    Ok(welcome(&desk.sign_up(&name).await?, &desk.file))
+    let (account, replaced) = desk.sign_up(&name).await?;
+    Ok(replaced.iter().map(farewell).chain(welcome(&account, &desk.file)).collect())
 }
 
 impl SignUp {
     pub(crate) async fn run(self, target: &Target) -> Result<(), Failure> {
         target.exposure().into_iter().for_each(console::note);
         let desk = Desk::open(target).await?;
-        let account = desk.sign_up(&self.name).await?;
+        let (account, replaced) = desk.sign_up(&self.name).await?;
+        replaced.iter().map(farewell).for_each(console::note);
         if self.json {
             return console::json_line(&json!({"name": account.name, "player_token": account.player_token}));
         }
@@ -204,6 +215,7 @@ impl SignIn {
         if let Some(account) = desk.signed_in().await?.filter(|account| account.player_token != token) {
             return Err(already_signed_in(&account));
         }
+        desk.file.read()?.iter().filter(|saved| saved.player_token != token).map(farewell).for_each(console::note);
         desk.file.write(&Account::new(name.clone(), token))?;
         console::line(format_args!("You are signed in as {}.", printable(&name)))
     }
@@ -212,28 +224,35 @@ impl SignIn {
 impl SignOut {
     pub(crate) fn run(self, target: &Target) -> Result<(), Failure> {
         let file = target.account_file()?;
-        let Account { name, player_token, next_token } = file.read()?.ok_or_else(Connection::not_signed_in)?;
-        let tokens = Vec::from_iter([player_token].into_iter().chain(next_token)).join(" or ");
-        console::line(printable(&format!("Signed out. To be {name} again, give `rps signin` the token {tokens}")))?;
+        console::line(farewell(&file.read()?.ok_or_else(Connection::not_signed_in)?))?;
         file.remove()
     }
 }
 
 impl Manage {
     pub(crate) async fn run(self, target: &Target) -> Result<(), Failure> {
-        let token = target.player(target.require_server()?)?.ok_or_else(Connection::not_signed_in)?.player_token;
-        if let Some(Action::Token) = self.action {
+        let account = target.player(target.require_server()?)?.ok_or_else(Connection::not_signed_in)?;
+        let mut token = account.player_token;
+        if let (Some(Action::Token), None) = (&self.action, &account.next_token) {
             return console::line(printable(&token));
         }
         target.exposure().into_iter().for_each(console::note);
         let desk = Desk::open(target).await?;
+        // A replacement that was cut short may have gone through.
+        if account.next_token.is_some()
+            && let Some(current) = desk.signed_in().await?.filter(|current| current.player_token != token)
+        {
+            desk.file.write(&current)?;
+            token = current.player_token;
+        }
         match self.action {
             Some(Action::ReplaceToken) => desk.replace_token(token).await,
             Some(Action::Delete { name: Some(name) }) => desk.delete(token, name).await,
             Some(Action::Delete { name: None }) => {
                 desk.delete(token, ask("This cannot be undone. To delete the account, type its name: ").await?).await
             }
-            Some(Action::Token) | None => {
+            Some(Action::Token) => console::line(printable(&token)),
+            None => {
                 let name = desk.name_of(&token).await?.ok_or_else(Connection::stale_token)?;
                 console::line(format_args!("You are signed in as {}.", printable(&name)))
             }

@@ -67,7 +67,12 @@ impl Target {
     }
 
     fn is_ours(&self, address: &Address) -> bool {
-        self.server().is_none_or(|server| server.is_same_place(address))
+        self.server().is_none_or(|server| server.is_same_place(address) && (address.tls || !server.tls))
+    }
+
+    /// An address that leaves out our server's `https://` does not turn its TLS off.
+    pub(crate) fn secured<'a>(&'a self, address: &'a Address) -> &'a Address {
+        self.server().filter(|server| server.tls && server.is_same_place(address)).unwrap_or(address)
     }
 
     /// An invitation may lead to a stranger's server, which is not shown what is meant for ours.

@@ -125,6 +125,9 @@ mod tests {
         assert_eq!(token_at(flags, "ours.invalid:50051"), Ok(Some("secret".into())));
         assert_eq!(token_at(flags, "theirs.invalid"), Ok(None));
         assert_eq!(token_at(&format!("{flags} --guest"), "ours.invalid"), Ok(None));
+        let private = "rps --server https://ours.invalid:7 --player-token secret";
+        assert_eq!(token_at(private, "ours.invalid:7"), Ok(None));
+        assert!(Flags::parse_from(private.split(' ')).target.secured(&"ours.invalid:7".parse().unwrap()).tls);
         assert!(token_at("rps --server= --player-token secret", "theirs.invalid").is_err());
     }
 

@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub(crate) async fn play_by_lines(venue: &mut Venue, source: Source, json: bool) -> Result<(), Failure> {
-    venue.notices().into_iter().for_each(console::note);
+    venue.warnings().into_iter().chain(venue.notices()).for_each(console::note);
     if !venue.is_self_hosted() {
         venue.connection.announce();
     }

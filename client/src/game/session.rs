@@ -9,11 +9,12 @@ use rps_proto::{
 };
 use tokio::{
     sync::{mpsc, watch},
-    time::{Instant, sleep},
+    time::{Instant, sleep, sleep_until},
 };
 use tokio_stream::{Stream, StreamExt, wrappers::ReceiverStream};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
 
 use super::{
     audit::Audit,
@@ -27,6 +28,9 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 const PATIENCE_WITH_A_SEAT: Duration = Duration::from_secs(5 * 60);
 /// Until the server has answered once, it may be no rps server at all.
 const PATIENCE_WITHOUT: Duration = Duration::from_secs(5);
+
+/// A server sends a heartbeat every 20 s. Keepalives are not enough, since a proxy answers them.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 /// How the stream is first opened.
 #[derive(Clone)]
@@ -144,16 +148,20 @@ impl Driver {
         _ = self.updates.send(Err(failure)).await;
     }
 
+    fn outlives_stream(&self) -> bool {
+        !matches!(&self.opener, Opener::Play(start) if matches!(start.opponent, Some(Opponent::Bot(_))))
+    }
+
     /// Returns false if another try is pointless.
     async fn wait_to_retry(&mut self, status: &Status) -> bool {
-        let outlives_stream =
-            !matches!(&self.opener, Opener::Play(start) if matches!(start.opponent, Some(Opponent::Bot(_))));
         let is_line_trouble =
             status.details().is_empty() && matches!(status.code(), Code::Unknown | Code::Internal | Code::Cancelled);
-        if !outlives_stream || !(is_line_trouble || status.code() == Code::Unavailable) {
+        let is_seated = self.told.waiting || self.told.started;
+        // When a replica dies, its players may fill the others for a moment.
+        let is_crowded_out = is_seated && status.get_details_retry_info().is_some();
+        if !self.outlives_stream() || !(is_line_trouble || is_crowded_out || status.code() == Code::Unavailable) {
             return false;
         }
-        let is_seated = self.told.waiting || self.told.started;
         if self.outage.is_none() && is_seated {
             let cause = if status.details().is_empty() { "the connection was lost" } else { status.message() };
             _ = self.updates.send(Ok(Update::Reconnecting(rps_core::text::printable(cause)))).await;
@@ -180,7 +188,8 @@ impl Driver {
             Opener::Play(start) => {
                 // Until the seat is confirmed, repeating `start` is safe, because it has our own token.
                 let mut start = v1::Start::clone(start);
-                if self.told.waiting || self.told.started {
+                // In the queue it is also better, since a place there does not outlive its stream.
+                if self.told.started || (self.told.waiting && !matches!(start.opponent, Some(Opponent::Quick(_)))) {
                     let token = std::mem::take(&mut start.resume_token);
                     start.opponent = Some(Opponent::Resume(build(|resume: &mut v1::Resume| {
                         (resume.token, resume.after_round) = (token, after_round)
@@ -202,8 +211,10 @@ impl Driver {
         let (requests, queued) = mpsc::channel(4);
         let mut responses = self.open(queued).await.map_err(Stop::Call)?;
         let address = self.connection.address.as_ref().map(ToString::to_string).unwrap_or_default();
+        let mut last_heard = Instant::now();
         loop {
             tokio::select! {
+                biased;
                 Some(action) = self.actions.recv() => {
                     if let Some(request) = self.request_for(action) {
                         _ = requests.send(request).await;
@@ -211,6 +222,7 @@ impl Driver {
                 }
                 response = responses.next() => {
                     let response = response.unwrap_or_else(|| Err(Status::unavailable("the stream ended early"))).map_err(Stop::Call)?;
+                    last_heard = Instant::now();
                     let Some(timed) = Timed::read(response, &address).map_err(Stop::Fatal)? else { continue };
                     let is_last = matches!(timed.event, Event::Finished(_));
                     self.fate.send_replace(if is_last { Fate::Over } else { Fate::Seated });
@@ -218,6 +230,9 @@ impl Driver {
                     if is_last {
                         return Ok(());
                     }
+                }
+                () = sleep_until(last_heard + LONGEST_SILENCE), if self.outlives_stream() => {
+                    return Err(Stop::Call(Status::unavailable("the server has gone silent")));
                 }
             }
         }
@@ -254,5 +269,55 @@ impl Driver {
             _ = self.updates.send(Ok(Update::Event(Box::new(timed)))).await;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use futures_util::stream::{self, BoxStream};
+    use rps_proto::v1::{
+        game_service_server::{GameService, GameServiceServer},
+        play_match_response::Event as Wire,
+    };
+    use tonic::{Request, Response, Streaming};
+    use tonic_types::ErrorDetails;
+    use tower::ServiceExt;
+
+    use super::*;
+    use crate::connection::Transport;
+
+    /// It seats the player and freezes; then it is full; then it is well.
+    struct Troubled(AtomicU32);
+
+    #[tonic::async_trait]
+    impl GameService for Troubled {
+        async fn play_match(
+            &self,
+            _: Request<Streaming<PlayMatchRequest>>,
+        ) -> Result<Response<BoxStream<'static, Result<v1::PlayMatchResponse, Status>>>, Status> {
+            if self.0.fetch_add(1, Ordering::Relaxed) == 1 {
+                let hint = ErrorDetails::with_retry_info(Some(Duration::from_secs(1)));
+                return Err(Status::with_error_details(Code::ResourceExhausted, "full", hint));
+            }
+            let waiting = Ok(Wire::Waiting(v1::Waiting::default()).into());
+            Ok(Response::new(Box::pin(stream::iter([waiting]).chain(stream::pending()))))
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_seat_is_resumed_after_silence_and_after_being_crowded_out() {
+        let service = GameServiceServer::new(Troubled(AtomicU32::new(0)));
+        let service = ServiceExt::<http::Request<tonic::body::Body>>::map_err(service, |never| match never {});
+        let connection =
+            Connection { transport: Transport::new(service), address: None, token_warning: None, player_name: None };
+        let start = build(|start: &mut v1::Start| start.opponent = Some(Opponent::Host(v1::Host::default())));
+        let mut session = Session::open(connection, Opener::Play(start.into()), watch::Sender::new(Fate::Unanswered));
+        let began = Instant::now();
+        assert!(matches!(session.next().await, Ok(Update::Event(_))));
+        assert!(matches!(session.next().await, Ok(Update::Reconnecting(_))));
+        assert_eq!(began.elapsed(), LONGEST_SILENCE);
+        assert!(matches!(session.next().await, Ok(Update::Reconnected(_))));
     }
 }

@@ -16,8 +16,9 @@ use super::{
     input::Input,
     look::{self, Look},
     text,
-    window::Scene,
+    window::{Scene, Window},
 };
+use crate::failure::Failure;
 
 const WIDEST: u16 = 100;
 const HEADING: &str = "# ";
@@ -80,6 +81,22 @@ impl Page {
     fn last_scroll(&self, body: Rect) -> usize {
         self.rows(body.width).count().saturating_sub(body.height.into())
     }
+}
+
+/// Shows a page until the reader is done.
+pub(super) async fn read(window: &mut Window, mut page: Page) -> Result<(), Failure> {
+    loop {
+        let input = window.show(&page).await?;
+        if !page.handle(&input, Page::whole(window.area)) {
+            return Ok(());
+        }
+    }
+}
+
+/// Shows the warnings that this window has not shown yet.
+pub(super) async fn warn(window: &mut Window, warnings: impl IntoIterator<Item = String>) -> Result<(), Failure> {
+    let new = Vec::from_iter(warnings.into_iter().filter(|warning| window.warned.insert(warning.clone())));
+    if new.is_empty() { Ok(()) } else { read(window, Page::new("Before you go on", new)).await }
 }
 
 fn border(area: Rect) -> Rect {

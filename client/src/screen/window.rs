@@ -1,5 +1,6 @@
 //! Showing a scene and waiting for the player. Nothing is drawn until something changes.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, EventStream};
@@ -48,6 +49,7 @@ pub(super) struct Window {
     pub(super) look: Look,
     /// As last drawn, which is what a click was aimed at.
     pub(super) area: Rect,
+    pub(super) warned: HashSet<String>,
 }
 
 impl Window {
@@ -56,7 +58,15 @@ impl Window {
         let terminal = Terminal::take()
             .map_err(|error| Failure::Failed(format!("cannot use the full screen ({error}); try --plain")))?;
         let (events, interrupt) = (EventStream::new(), interrupt.clone());
-        Ok(Self { events, terminal, interrupt, next_frame: Instant::now(), look, area: Rect::ZERO })
+        Ok(Self {
+            events,
+            terminal,
+            interrupt,
+            next_frame: Instant::now(),
+            look,
+            area: Rect::ZERO,
+            warned: HashSet::new(),
+        })
     }
 
     /// Keeps `scene` on show until the player does something. Cancelling the wait loses nothing.

@@ -44,7 +44,7 @@ impl Hosting {
         let service =
             Service::with_database(config, database).await.map_err(|error| Failure::Failed(error.to_string()))?;
         let (stop, stopped) = oneshot::channel();
-        let guests = service.for_guests();
+        let guests = service.invitation_only();
         let serving = tokio::spawn(async { _ = guests.serve(listener, async { _ = stopped.await }).await });
         Ok((Self { listen, stop, serving }, Connection::in_process(&service)))
     }

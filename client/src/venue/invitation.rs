@@ -15,7 +15,7 @@ pub(crate) struct Invitation {
 
 impl Invitation {
     pub(super) fn server<'a>(&'a self, target: &'a Target) -> Result<&'a Address, Failure> {
-        self.server.as_ref().map_or_else(|| target.require_server(), Ok)
+        self.server.as_ref().map_or_else(|| target.require_server(), |server| Ok(target.secured(server)))
     }
 }
 

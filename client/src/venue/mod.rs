@@ -123,6 +123,7 @@ impl Venue {
     async fn resume(token: Option<String>, target: &Target) -> Result<Self, Failure> {
         let saved = SavedSeat::find(token.as_deref(), target.server());
         let none = || Failure::Failed("there is no unfinished match to resume; start one with `rps host`".into());
+        let is_told_where = token.is_some() && target.server().is_some();
         let token = token.or_else(|| Some(saved.as_ref()?.token().to_owned())).ok_or_else(none)?;
         let (hosting, connection) = match saved.as_ref().map(|saved| (saved, saved.place())) {
             Some((saved, Place::Hosted(listen))) => {
@@ -130,8 +131,13 @@ impl Venue {
                     Hosting::start(hosting::listen(Some(*listen)).await?, &saved.database()).await?;
                 (Some(hosting), connection)
             }
-            Some((_, Place::Server(address))) if target.server().is_none() => {
-                (None, target.dial_as_player(&address.parse().map_err(Failure::bad_input)?).await?)
+            Some((_, Place::Server(address))) if !is_told_where => {
+                let own = target.dial_as_player(target.secured(&address.parse().map_err(Failure::bad_input)?)).await;
+                match target.server() {
+                    // The seat's server may have moved there.
+                    Some(usual) if own.is_err() => (None, target.dial_as_player(usual).await?),
+                    _ => (None, own?),
+                }
             }
             _ => (None, target.dial_as_player(target.require_server()?).await?),
         };
@@ -163,7 +169,12 @@ impl Venue {
         });
         let unsaved =
             self.unsaved.as_ref().map(|cause| format!("rps: warning: `rps resume` will not find this match: {cause}"));
-        [self.connection.token_warning.clone(), self.unused_name(), hosting, unsaved].into_iter().flatten().collect()
+        hosting.into_iter().chain(unsaved).collect()
+    }
+
+    /// What the player must be told before the session opens.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        self.connection.token_warning.clone().into_iter().chain(self.unused_name()).collect()
     }
 
     fn unused_name(&self) -> Option<String> {

@@ -103,12 +103,20 @@ fn an_account_moves_between_machines_and_no_step_loses_its_token() {
     assert!(away.run("signout").ok().contains(new.trim()));
     away.run("account").fails(1, "not signed in");
     assert_eq!(away.json(&format!("stats --player-token {new}"))["name"], "Ada");
-    home.run(&format!("signin {new}")).ok();
+    home.run(&format!("signin {new}")).fails(0, token.trim());
+
+    let cut_short = json!({"name": "Ada", "player_token": token.trim(), "next_token": new.trim()});
+    fs::write(&home.files()[0], cut_short.to_string()).unwrap();
+    assert_eq!(home.run("account token").ok(), new);
 
     home.run("account delete").fails(2, "'Ada'");
     home.run("account delete Ada").ok();
     assert_eq!(home.files(), [] as [PathBuf; 0]);
     server.run("stats Ada").fails(1, "no account is called 'Ada'");
+    let unknown_here =
+        home.1.path().join(format!("accounts/localhost_{}.json", server.address.rsplit_once(':').unwrap().1));
+    fs::write(unknown_here, cut_short.to_string()).unwrap();
+    home.run("signup Cy").fails(0, token.trim());
 }
 
 #[test]
@@ -158,4 +166,12 @@ fn files_that_the_first_release_saved_are_still_read() {
     }
     assert_eq!(machine.run("account").ok(), "You are signed in as Ada.\n");
     assert_eq!(machine.spawn("resume --json").event("waiting")["code"], waiting["code"]);
+}
+
+#[test]
+fn resume_goes_to_the_seats_own_server_whichever_is_the_usual_one() {
+    let (usual, other) = (Server::start(""), Server::start(""));
+    let machine = Machine::new(&usual);
+    let code = machine.spawn(&format!("host --json --server {}", other.address)).event("waiting")["code"].clone();
+    assert_eq!(machine.spawn("resume --json").event("waiting")["code"], code);
 }

@@ -189,7 +189,7 @@ impl Applicant<'_> {
             let lobby = followed.room.borrow().lobby.clone();
             self.hub.store.delete(followed.id).await?;
             self.hub.forget(followed.id);
-            return self.quick(lobby.opening.settings, &lobby.players[0]).await;
+            return Ok(retrying(|| self.quick(lobby.opening.settings, &lobby.players[0])).await?);
         }
         let connect = |room: &Room, _| match &room.lobby {
             lobby if lobby.is_over() => Ok(None),

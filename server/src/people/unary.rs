@@ -76,7 +76,7 @@ pub(crate) async fn create_match(
     }
     Ok(build(|response: &mut v1::CreateMatchResponse| {
         response.match_id = followed.id.to_string();
-        [response.player_one_token, response.player_two_token] = tokens.each_ref().map(Token::reveal);
+        [response.seat_one_token, response.seat_two_token] = tokens.each_ref().map(Token::reveal);
         response.watch_code = lobby.opening.watch_code.clone();
     }))
 }

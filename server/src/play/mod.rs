@@ -45,7 +45,7 @@ async fn open(
         return Err(errors::start_required());
     };
     if !matches!(start.opponent, Some(Opponent::Join(_) | Opponent::Resume(_) | Opponent::Rematch(_))) {
-        handlers.refuse_guests()?;
+        handlers.refuse_the_invited()?;
     }
     let inbox = Inbox::new(requests, caller, &handlers.state);
     let bot = match &start.opponent {

@@ -48,10 +48,7 @@ async fn a_room_counts_against_its_maker_until_someone_joins_even_without_its_st
     let mut client = server.client();
     let made = client.create_match(v1::CreateMatchRequest::default()).await.unwrap().into_inner();
     assert_busy(&client.create_match(v1::CreateMatchRequest::default()).await.unwrap_err(), "--max-rooms");
-    client
-        .resign_match(build(|resign: &mut v1::ResignMatchRequest| resign.token = made.player_one_token))
-        .await
-        .unwrap();
+    client.resign_match(build(|resign: &mut v1::ResignMatchRequest| resign.token = made.seat_one_token)).await.unwrap();
     host().await.expect(&["waiting"]).await;
 }
 

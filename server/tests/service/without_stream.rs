@@ -47,8 +47,8 @@ async fn creating_is_safe_to_repeat_but_not_with_other_terms() {
 async fn a_match_is_played_by_button_clicks_with_one_seat_on_a_stream() {
     let server = Server::start().await;
     let created = create(&server, "", 2).await.unwrap();
-    let ada = created.player_one_token.as_str();
-    let mut bo = Player::start(server.client(), resume(&created.player_two_token, 0)).await;
+    let ada = created.seat_one_token.as_str();
+    let mut bo = Player::start(server.client(), resume(&created.seat_two_token, 0)).await;
     bo.expect(&["started against Ada", "here"]).await;
 
     for _double_click in 0..2 {
@@ -87,8 +87,8 @@ async fn no_state_depends_on_a_hidden_throw_even_after_a_resignation() {
     let mut seen = Vec::new();
     for hidden in [Throw::Rock, Throw::Paper, Throw::Scissors] {
         let created = create(&server, "", 3).await.unwrap();
-        submit(&server, &created.player_one_token, hidden, 1).await.unwrap();
-        let resign = build(|request: &mut v1::ResignMatchRequest| request.token = created.player_two_token.clone());
+        submit(&server, &created.seat_one_token, hidden, 1).await.unwrap();
+        let resign = build(|request: &mut v1::ResignMatchRequest| request.token = created.seat_two_token.clone());
         let resigned = server.client().resign_match(resign).await.unwrap().into_inner().state.unwrap();
         let watched = view(&server, Viewer::WatchCode(created.watch_code)).await.unwrap();
         assert!(watched.started.as_ref().unwrap().resume_token.is_empty());
@@ -107,13 +107,13 @@ async fn no_state_depends_on_a_hidden_throw_even_after_a_resignation() {
 async fn only_finished_matches_are_pruned() {
     let server = Server::with(|config| config.keep_finished = Duration::from_millis(1)).await;
     let (kept, pruned) = (create(&server, "", 1).await.unwrap(), create(&server, "", 1).await.unwrap());
-    for token in [&pruned.player_one_token, &pruned.player_two_token] {
+    for token in [&pruned.seat_one_token, &pruned.seat_two_token] {
         submit(&server, token, Throw::Rock, 1).await.unwrap();
     }
     for _ in 0..600 {
-        if let Err(error) = view(&server, Viewer::Token(pruned.player_one_token.clone())).await {
+        if let Err(error) = view(&server, Viewer::Token(pruned.seat_one_token.clone())).await {
             assert_error(&error, Code::NotFound, "UNKNOWN_TOKEN", "deleted");
-            return assert!(get(&server, &kept.player_one_token).await.started.is_some());
+            return assert!(get(&server, &kept.seat_one_token).await.started.is_some());
         }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }

@@ -11,7 +11,7 @@ use super::{
 pub(super) struct Report {
     /// A string, because many JSON readers round numbers past 2^53.
     pub(super) seed: String,
-    pub(super) variant: String,
+    pub(super) variant: rps_core::Variant,
     pub(super) rounds: u32,
     pub(super) matches: u32,
     pub(super) standings: Vec<Standing>,
@@ -86,7 +86,7 @@ impl Report {
         };
         Self {
             seed: tournament.terms.seed.to_string(),
-            variant: tournament.terms.variant.to_string(),
+            variant: tournament.terms.variant,
             rounds: tournament.terms.rounds,
             matches: tournament.matches,
             standings: order.iter().enumerate().map(standing).collect(),

@@ -41,16 +41,6 @@ pub(super) fn code_of(status: &Status) -> Code {
     }
 }
 
-/// As gRPC spells it: `RESOURCE_EXHAUSTED`.
-pub(super) fn code_name(code: Code) -> String {
-    let mut name = String::new();
-    for letter in format!("{code:?}").chars() {
-        name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
-        name.push(letter.to_ascii_uppercase());
-    }
-    name
-}
-
 pub(super) fn cause_of(status: &Status) -> String {
     let root = std::iter::successors(status.source(), |&error| error.source()).last();
     root.map_or_else(|| status.message().to_owned(), ToString::to_string)

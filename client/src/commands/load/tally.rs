@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use hdrhistogram::Histogram;
 use rps_core::text::printable;
 
-use super::setback::{Setback, cause_of, code_name, code_of};
+use super::setback::{Setback, cause_of, code_of};
 
 const MOST_EXAMPLES: usize = 5;
 const LONGEST_EXAMPLE: usize = 200;
@@ -66,7 +66,10 @@ impl Tally {
         let example = |text: &str| printable(&text.chars().take(LONGEST_EXAMPLE).collect::<String>());
         match setback {
             Setback::Error(status) => {
-                self.errors.entry(code_name(code_of(status))).or_insert_with(|| (0, example(&cause_of(status)))).0 += 1;
+                self.errors
+                    .entry(rps_proto::code_name(code_of(status)).into())
+                    .or_insert_with(|| (0, example(&cause_of(status))))
+                    .0 += 1;
             }
             Setback::WrongAnswer(fault) => {
                 self.wrong_answers += 1;

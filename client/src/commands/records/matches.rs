@@ -59,21 +59,21 @@ pub(super) fn json(summary: &v1::MatchSummary) -> Value {
         json!({"name": participant.name, "kind": lower_case(participant.kind().as_str_name(), "PARTICIPANT_KIND_")})
     };
     let finished = summary.finished.unwrap_or_default();
-    let length = match summary.length {
-        Some(Length::Rounds(rounds)) => json!({"rounds": rounds}),
-        Some(Length::FirstTo(wins)) => json!({"first_to": wins}),
-        _ => Value::Null,
-    };
-    json!({
+    let mut json = json!({
         "match_id": summary.match_id,
         "finish_time": summary.finish_time.map(|time| time.to_string()),
         "player": participant(&summary.player),
         "opponent": participant(&summary.opponent),
         "variant": lower_case(summary.variant().as_str_name(), "VARIANT_"),
-        "length": length,
         "outcome": lower_case(finished.outcome().as_str_name(), "OUTCOME_"),
         "score": score_json(finished.score),
         "reason": lower_case(finished.reason().as_str_name(), "FINISH_REASON_"),
         "rating_change": summary.rating_change.map(|change| json!({"before": change.before, "after": change.after})),
-    })
+    });
+    match summary.length {
+        Some(Length::Rounds(rounds)) => json["rounds"] = rounds.into(),
+        Some(Length::FirstTo(wins)) => json["first_to"] = wins.into(),
+        _ => {}
+    }
+    json
 }

@@ -21,6 +21,7 @@ use crate::{
     failure::Failure,
     game::{Session, Update, event::Event, wording},
     interrupt::Interrupt,
+    screen::page,
     screen::{look::Look, window::Window},
     venue::Venue,
 };
@@ -67,6 +68,9 @@ pub(in crate::screen) async fn play(
     let mut bout = Bout::default();
     *parting = Parting::default();
     let played = loop {
+        if let Err(failure) = page::warn(window, venue.warnings()).await {
+            break Err(failure);
+        }
         let rival = bout.standing.started.as_ref().map(|started| started.opponent_name.clone());
         bout = Bout::new(setting(&venue, rival, window.look), bout);
         let wants_rematch = follow(window, &venue, &mut bout).await;

@@ -15,7 +15,7 @@ use crate::{
     screen::{
         bout::{self, Parting},
         look::Look,
-        page::Page,
+        page::{Page, read, warn},
         window::Window,
     },
     venue::Venue,
@@ -37,7 +37,7 @@ async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> 
     if let Some(server) = target.server()
         && target.player(server)?.is_some()
     {
-        warn_of_exposure(window, target).await?;
+        warn(window, target.exposure()).await?;
     }
     loop {
         let input = window.show(&menu).await?;
@@ -52,13 +52,6 @@ async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> 
             }
             other => other?,
         }
-    }
-}
-
-async fn warn_of_exposure(window: &mut Window, target: &Target) -> Result<(), Failure> {
-    match target.exposure() {
-        Some(warning) => read(window, Page::new("Before you go on", [warning])).await,
-        None => Ok(()),
     }
 }
 
@@ -89,7 +82,7 @@ async fn grant(
         Wish::Read(title, fetch) => fetch_and_read(window, title, fetch(target)).await?,
         Wish::Replay(id) => fetch_and_read(window, "Replay", replay::page(id, target)).await?,
         Wish::SignUp(name) => {
-            warn_of_exposure(window, target).await?;
+            warn(window, target.exposure()).await?;
             fetch_and_read(window, "Welcome", account::sign_up_page(name, target)).await?;
         }
         Wish::Play(plan) => {
@@ -106,15 +99,6 @@ async fn list_bots(target: &Target) -> Result<Vec<v1::BotInfo>, Failure> {
     let connection = target.connect_quietly().await?;
     let response = connection.game().list_bots(v1::ListBotsRequest::default()).await;
     Ok(response.map_err(|status| connection.explain(status))?.into_inner().bots)
-}
-
-async fn read(window: &mut Window, mut page: Page) -> Result<(), Failure> {
-    loop {
-        let input = window.show(&page).await?;
-        if !page.handle(&input, Page::whole(window.area)) {
-            return Ok(());
-        }
-    }
 }
 
 /// None if the player stops waiting.

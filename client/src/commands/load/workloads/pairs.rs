@@ -12,6 +12,7 @@ use tokio::{
     try_join,
 };
 use tonic::{Code, Status, metadata::AsciiMetadataValue};
+use tonic_types::StatusExt;
 
 use super::{
     super::{
@@ -147,7 +148,10 @@ impl<'a> Seat<'a> {
     async fn recover(&mut self, mut status: Status) -> Result<Event, Setback> {
         let (since, mut backoff) = (Instant::now(), Backoff::default());
         let mut outage = None;
-        while code_of(&status) == Code::Unavailable && since.elapsed() < PATIENCE {
+        let may_pass = |status: &Status, is_seated: bool| {
+            code_of(status) == Code::Unavailable || (is_seated && status.get_details_retry_info().is_some())
+        };
+        while may_pass(&status, self.referee.is_seated()) && since.elapsed() < PATIENCE {
             self.line = None;
             outage.get_or_insert_with(|| self.crew.tally().seats_dropped += 1);
             sleep(backoff.next(Some(&status))).await;
