@@ -17,7 +17,7 @@ COMPOSE = os.environ["COMPOSE"].split()
 BACK_NETWORK = os.environ["COMPOSE_PROJECT_NAME"] + "_back"
 REPLICAS = ["rps1", "rps2", "rps3"]
 ROUNDS = 10
-LOAD_SECONDS = 150
+LOAD_SECONDS = 180
 
 
 def run(*command):
