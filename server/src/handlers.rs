@@ -1,6 +1,9 @@
 //! The RPCs. Each converts and forwards; none holds a rule.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use rps_core::bots;
@@ -36,6 +39,8 @@ pub(crate) struct State {
     pub(crate) draining: CancellationToken,
     /// Cancelled when open streams must end.
     pub(crate) shutdown: CancellationToken,
+    /// The same as a flag, which takes no lock to read.
+    stopping: AtomicBool,
     hub: Option<Arc<Hub>>,
 }
 
@@ -49,12 +54,22 @@ impl State {
             metrics,
             draining: CancellationToken::new(),
             shutdown: CancellationToken::new(),
+            stopping: AtomicBool::new(false),
             hub: None,
         }
     }
 
     pub(crate) async fn with_store(self, store: Box<dyn Store>) -> Stored<Self> {
         Ok(Self { hub: Some(Hub::start(store, &self).await?), ..self })
+    }
+
+    pub(crate) fn stop_streams(&self) {
+        self.stopping.store(true, Ordering::Release);
+        self.shutdown.cancel();
+    }
+
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.stopping.load(Ordering::Acquire)
     }
 
     pub(crate) fn has_storage(&self) -> bool {

@@ -13,7 +13,6 @@ use prometheus_client::{
     registry::{Metric, Registry},
 };
 use prost::Message;
-use prost_types::FileDescriptorSet;
 use rps_core::game::Event;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
@@ -108,13 +107,38 @@ impl Metrics {
     }
 }
 
+/// The parts of a `FileDescriptorSet` that name its RPCs. Decoding the rest would slow a short `rps` run.
+#[derive(Message)]
+struct Files {
+    #[prost(message, repeated, tag = 1)]
+    file: Vec<File>,
+}
+
+#[derive(Message)]
+struct File {
+    #[prost(message, repeated, tag = 6)]
+    service: Vec<Service>,
+}
+
+#[derive(Message)]
+struct Service {
+    #[prost(message, repeated, tag = 2)]
+    method: Vec<Method>,
+}
+
+#[derive(Message)]
+struct Method {
+    #[prost(string, tag = 1)]
+    name: String,
+}
+
 /// The name of the RPC at a request's path, or "unknown".
 pub(crate) fn method_at(path: &str) -> &'static str {
     static METHODS: LazyLock<Vec<String>> = LazyLock::new(|| {
         let sets = [rps_proto::FILE_DESCRIPTOR_SET, tonic_health::pb::FILE_DESCRIPTOR_SET];
-        let files = sets.into_iter().flat_map(FileDescriptorSet::decode).flat_map(|set| set.file);
+        let files = sets.into_iter().flat_map(Files::decode).flat_map(|set| set.file);
         let methods = files.flat_map(|file| file.service).flat_map(|service| service.method);
-        methods.filter_map(|method| method.name).chain(["ServerReflectionInfo".into()]).collect()
+        methods.map(|method| method.name).chain(["ServerReflectionInfo".into()]).collect()
     });
     let asked = path.rsplit('/').next();
     METHODS.iter().map(String::as_str).find(|&method| Some(method) == asked).unwrap_or("unknown")

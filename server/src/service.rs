@@ -111,7 +111,7 @@ impl Service {
             () = net::serve(listener, routes.prepare(), self.tls.clone(), state, &connections) => {}
             () = draining => {}
         }
-        state.shutdown.cancel();
+        state.stop_streams();
         connections.close();
         _ = timeout(FLUSH_TIME, connections.wait()).await;
         if let Ok(hub) = state.hub() {

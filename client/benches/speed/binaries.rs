@@ -46,11 +46,18 @@ impl Process {
         after_name.skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / TICKS_PER_SECOND
     }
 
+    pub(crate) fn has_thread(&self, name: &str) -> bool {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.0.id())).expect("this measurement needs Linux");
+        threads
+            .flatten()
+            .any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|comm| comm.trim() == name))
+    }
+
     pub(crate) fn first_line(&mut self) -> String {
         BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap()
     }
 
-    /// A number from `/proc/PID/status`, such as `Threads` or `VmHWM` (the peak memory in KiB).
+    /// A number from `/proc/PID/status`, such as `VmHWM` (the peak memory in KiB).
     pub(crate) fn status(&self, field: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).expect("this measurement needs Linux");
         let line = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap();

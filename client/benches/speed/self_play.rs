@@ -67,13 +67,13 @@ fn plain_loop() -> f64 {
 }
 
 fn millis_to_stop(server: &Server) -> f64 {
-    let idle_threads = server.process.status("Threads");
+    let is_playing = || server.process.has_thread("self-play");
     let caller = Process::start(&mut server.rps("self-play --duration 5s"));
     thread::sleep(Duration::from_millis(300));
-    assert!(server.process.status("Threads") > idle_threads, "the run has not started");
+    assert!(is_playing(), "the run has not started");
     let cancelled = Instant::now();
     drop(caller);
-    while server.process.status("Threads") > idle_threads {
+    while is_playing() {
         thread::sleep(Duration::from_micros(200));
     }
     1e3 * cancelled.elapsed().as_secs_f64()

@@ -6,7 +6,7 @@ use std::{
     future::pending,
     pin::Pin,
     sync::Arc,
-    task::{Context, Poll},
+    task::{Context, Poll, Waker},
     time::Duration,
 };
 
@@ -14,7 +14,10 @@ use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture};
 use http::{HeaderMap, Response};
 use http_body::Frame;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::{
+    task::coop::unconstrained,
+    time::{Instant, sleep_until, timeout},
+};
 use tonic::{Code, Status, body::Body};
 use tracing::Span;
 
@@ -68,7 +71,13 @@ impl Call {
         Ok(match response {
             Ok(Ok(response)) => match Status::from_header_map(response.headers()) {
                 Some(refusal) => self.refuse(errors::explain_oversize(refusal, limit)),
-                None => response.map(|body| Body::new(Answer { open: Some((body, cut_short, permit)), call: self })),
+                None => response.map(|body| {
+                    Body::new(Answer {
+                        open: Some((body, cut_short, permit)),
+                        call: self,
+                        watcher: Waker::noop().clone(),
+                    })
+                }),
             },
             Err(status) => self.refuse(status),
         })
@@ -111,6 +120,8 @@ impl Drop for Call {
 struct Answer {
     open: Option<(Body, BoxFuture<'static, Status>, Permit)>,
     call: Call,
+    /// Whom the future that cuts the call short will wake.
+    watcher: Waker,
 }
 
 impl http_body::Body for Answer {
@@ -118,10 +129,16 @@ impl http_body::Body for Answer {
     type Error = Status;
 
     fn poll_frame(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let Self { open, call } = self.get_mut();
+        let Self { open, call, watcher } = self.get_mut();
         let Some((body, cut_short, _)) = open else { return Poll::Ready(None) };
+        // Polling it only when it can have news saves several cache misses in every round.
+        let has_no_news = watcher.will_wake(context.waker())
+            && !call.state.is_stopping()
+            && call.deadline.is_none_or(|deadline| Instant::now() < deadline);
+        watcher.clone_from(context.waker());
+        let cut = if has_no_news { Poll::Pending } else { unconstrained(cut_short).poll_unpin(context) };
         // tonic puts only whole messages in a frame, so the status may follow any of them.
-        let next = match cut_short.poll_unpin(context) {
+        let next = match cut {
             Poll::Ready(status) => Poll::Ready(Some(trailers(&status))),
             Poll::Pending => call.span.in_scope(|| Pin::new(body).poll_frame(context)),
         };

@@ -1,6 +1,7 @@
 //! Sockets. tonic's own server cannot bound a handshake, close an idle connection or reset a stream
 //! that nobody reads, so connections are served with hyper directly.
 
+pub(crate) mod companion;
 mod connection;
 mod handshake;
 pub(crate) mod metrics_page;

@@ -9,6 +9,7 @@ use tokio::{
     time::{Instant, Sleep, sleep_until},
 };
 
+use super::companion;
 use crate::handlers::State;
 
 /// After a deadline, for a caller that does read to be sent its status.
@@ -60,6 +61,6 @@ impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Supervi
             let rang = alarm.as_mut().map_or(Poll::Pending, |alarm| alarm.poll_unpin(context));
             rang.map(|()| _ = state.metrics.stalled_streams.inc())
         });
-        tokio::spawn(NEWS.scope(Cell::new(None), supervised));
+        tokio::spawn(NEWS.scope(Cell::new(None), companion::accompanied(supervised)));
     }
 }

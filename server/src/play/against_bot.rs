@@ -1,6 +1,6 @@
 //! A match against a bot. It lives in memory, for as long as its stream.
 
-use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
+use std::{collections::VecDeque, future::poll_fn, sync::Arc, time::Duration};
 
 use futures_util::{Stream, stream};
 use rps_core::{
@@ -8,10 +8,11 @@ use rps_core::{
     game::{self, Command, Ending, Match, Seat, Timestamp, View},
 };
 use rps_proto::v1::{self, play_match_response::Event};
-use tokio::time::{Instant, Sleep, sleep};
+use tokio::time::Instant;
 use tonic::Status;
 
 use super::{
+    alarm::Alarm,
     bot_seat::BotSeat,
     inbox::Inbox,
     replies,
@@ -36,7 +37,7 @@ pub(super) struct BotMatch {
     inbox: Inbox,
     outbox: VecDeque<Event>,
     began: Instant,
-    alarm: Pin<Box<Sleep>>,
+    alarm: Alarm,
     /// Until the match is recorded, if it is to be.
     recorder: Option<Box<BotRecorder>>,
     ending: Option<Ending>,
@@ -75,7 +76,7 @@ impl BotMatch {
             inbox,
             outbox: VecDeque::from([Event::Started(started)]),
             began: Instant::now(),
-            alarm: Box::pin(sleep(settings.turn_time)),
+            alarm: Alarm::new(),
             recorder,
             ending: None,
             state,
@@ -107,14 +108,13 @@ impl BotMatch {
     }
 
     async fn await_player(&mut self) -> Result<(), Status> {
-        if let Some(Timestamp(millis)) = self.game.deadline() {
-            self.alarm.as_mut().reset(self.began + Duration::from_millis(millis));
-        }
+        let Timestamp(millis) = self.game.deadline().expect("the clock runs until the match is over");
+        let due = self.began + Duration::from_millis(millis);
         let order = tokio::select! {
             // A throw that is already here counts, however slowly its sender reads.
             biased;
             order = self.inbox.next() => order?,
-            () = &mut self.alarm => {
+            () = poll_fn(|context| self.alarm.poll_at(due, context)) => {
                 self.run(Command::CheckClock);
                 return Ok(());
             }

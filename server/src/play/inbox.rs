@@ -3,9 +3,16 @@
 //! They are read as they arrive and queued here, whatever the match is doing, because h2 ends
 //! the whole connection when too many small frames lie unread.
 
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::{Context, Poll, Waker, ready},
+};
+
 use futures_util::{Stream, TryStreamExt};
 use rps_proto::v1::{self, play_match_request::Request};
-use tokio::sync::mpsc;
+use tokio::task::coop::cooperative;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
@@ -14,6 +21,7 @@ use crate::{
     gate::Caller,
     handlers::State,
     limits::{Permit, Quota},
+    net::companion,
 };
 
 /// Room for retries and mistakes, beyond a throw for every round.
@@ -30,66 +38,107 @@ pub(crate) enum Order {
 }
 
 pub(crate) struct Inbox {
-    orders: mpsc::Receiver<Order>,
-    reader: Option<AbortOnDropHandle<Ending>>,
+    queue: Arc<Mutex<Queue>>,
+    _reader: Option<AbortOnDropHandle<()>>,
 }
 
-/// Why the orders ended, and the permits of those still to be played.
-type Ending = (Result<(), Status>, Vec<Permit>);
+#[derive(Default)]
+struct Queue {
+    orders: VecDeque<Order>,
+    /// Why no more will come.
+    ending: Option<Result<(), Status>>,
+    waiter: Option<Waker>,
+    permits: Vec<Permit>,
+}
+
+fn locked(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Inbox {
     pub(crate) fn new(
-        requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Send + Unpin + 'static,
+        mut requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Send + Unpin + 'static,
         caller: Caller,
         state: &State,
     ) -> Self {
-        let (queue, orders) = mpsc::channel(state.config.max_rounds as usize + SPARE_ROOM);
-        let mut reader = Reader { queue, caller, quota: state.limits.queued_throws.clone(), permits: Vec::new() };
-        let reading = tokio::spawn(async move { (reader.read(requests).await, reader.permits) });
-        Self { orders, reader: Some(AbortOnDropHandle::new(reading)) }
+        let queue = Arc::<Mutex<Queue>>::default();
+        let longest = state.config.max_rounds as usize + SPARE_ROOM;
+        let reader = Reader { queue: queue.clone(), longest, caller, quota: state.limits.queued_throws.clone() };
+        let reading = poll_fn(move |context| {
+            let ending = reader.read(&mut requests, context);
+            let mut queue = locked(&reader.queue);
+            let progress = ending.map(|ending| queue.ending = Some(ending));
+            if progress.is_ready() || !queue.orders.is_empty() {
+                // A waiter on this same task is polled next anyway.
+                queue.waiter.iter().filter(|waiter| !waiter.will_wake(context.waker())).for_each(Waker::wake_by_ref);
+            }
+            progress
+        });
+        Self { queue, _reader: companion::start(Box::pin(reading)) }
     }
 
     /// The next order. None once the caller has closed its side or gone, which look the same.
     /// Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<Option<Order>, Status> {
-        if let Some(order) = self.orders.recv().await {
-            return Ok(Some(order));
+        cooperative(poll_fn(|context| locked(&self.queue).take(context))).await
+    }
+}
+
+impl Queue {
+    fn take(&mut self, context: &Context<'_>) -> Poll<Result<Option<Order>, Status>> {
+        if let Some(order) = self.orders.pop_front() {
+            if self.permits.len() > self.orders.len() / STRETCH {
+                self.permits.pop();
+                if self.orders.capacity() > 4 * self.orders.len() {
+                    self.orders.shrink_to_fit();
+                }
+            }
+            return Poll::Ready(Ok(Some(order)));
         }
-        let Some(reader) = &mut self.reader else { return Ok(None) };
-        let ending = reader.await;
-        self.reader = None;
-        ending.map_or_else(|_| Err(errors::shutting_down()), |(ending, _)| ending).map(|()| None)
+        if let Some(ending) = &self.ending {
+            return Poll::Ready(ending.clone().map(|()| None));
+        }
+        self.waiter.get_or_insert_with(|| context.waker().clone()).clone_from(context.waker());
+        Poll::Pending
     }
 }
 
 struct Reader {
-    queue: mpsc::Sender<Order>,
+    queue: Arc<Mutex<Queue>>,
+    longest: usize,
     caller: Caller,
     quota: Quota,
-    permits: Vec<Permit>,
 }
 
 impl Reader {
-    async fn read(
-        &mut self,
-        mut requests: impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Unpin,
-    ) -> Result<(), Status> {
-        while let Some(message) = requests.try_next().await? {
-            let order = match message.request {
-                Some(Request::Start(_)) => return Err(errors::already_started()),
+    fn read(
+        &self,
+        requests: &mut (impl Stream<Item = Result<v1::PlayMatchRequest, Status>> + Unpin),
+        context: &mut Context<'_>,
+    ) -> Poll<Result<(), Status>> {
+        for _ in 0..STRETCH {
+            let Some(message) = ready!(requests.try_poll_next_unpin(context)?) else { return Poll::Ready(Ok(())) };
+            self.push(match message.request {
+                Some(Request::Start(_)) => return Poll::Ready(Err(errors::already_started())),
                 Some(Request::Play(play)) => Order::Play { throw: play.throw, round: play.round },
                 Some(Request::Resign(_)) => Order::Resign,
                 _ => Order::Unknown,
-            };
-            let stretches = (self.queue.max_capacity() - self.queue.capacity()) / STRETCH;
-            self.permits.truncate(stretches);
-            if self.permits.len() < stretches {
-                self.permits.push(self.quota.take_many(self.caller, STRETCH as u32)?);
-            }
-            if self.queue.try_send(order).is_err() {
-                return Err(errors::too_far_ahead(self.queue.max_capacity()));
-            }
+            })?;
         }
+        // A flood does not keep the thread from other calls.
+        context.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    fn push(&self, order: Order) -> Result<(), Status> {
+        let mut queue = locked(&self.queue);
+        if queue.orders.len() == self.longest {
+            return Err(errors::too_far_ahead(self.longest));
+        }
+        if queue.permits.len() < queue.orders.len() / STRETCH {
+            queue.permits.push(self.quota.take_many(self.caller, STRETCH as u32)?);
+        }
+        queue.orders.push_back(order);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! `PlayMatch`: waiting for `start`, and handing the stream to its kind of match.
 
 mod against_bot;
+mod alarm;
 mod bot_seat;
 pub(crate) mod heartbeat;
 pub(crate) mod inbox;
