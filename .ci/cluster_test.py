@@ -1,4 +1,4 @@
-"""Plays rated matches through the cluster while its parts fail, and then checks the books."""
+"""Plays rated matches while parts of the cluster fail, and then checks the books."""
 
 import datetime
 import json
@@ -153,7 +153,7 @@ def check_books(report, tokens):
 
 
 def check_backup(folder, token):
-    """Runs the backup and the restore of docs/storage.md as typed, with a deletion between them."""
+    """Follows docs/storage.md, with a deletion between the backup and the restore."""
     blocks = re.findall(
         r"```sh\n(.*?)```", Path("docs/storage.md").read_text(), re.DOTALL
     )
@@ -184,7 +184,8 @@ def main(folder):
         for n in range(8)
     ]
     Path(folder, "tokens").write_text("\n".join(tokens))
-    load = f"load --workload pairs=60 --rounds {ROUNDS} --think-time 200ms --duration {LOAD_SECONDS} --drain 2m --json"
+    load = f"load --workload pairs=60 --rounds {ROUNDS} --think-time 200ms"
+    load += f" --duration {LOAD_SECONDS} --drain 2m --json"
     load = subprocess.Popen(
         [*RPS, *load.split(), "--player-tokens", f"{folder}/tokens"],
         stdout=subprocess.PIPE,

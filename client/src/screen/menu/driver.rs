@@ -35,8 +35,9 @@ pub(crate) async fn run_menu(target: &Target, look: Look, interrupt: &Interrupt)
 async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> Result<(), Failure> {
     let mut menu = Menu::new(env::var("RPS_NAME").unwrap_or_default(), target.server().is_some());
     if let Some(server) = target.server()
-        && target.player(server)?.is_some()
+        && let Some(account) = target.player(server)?
     {
+        menu.name = account.name;
         warn(window, target.exposure()).await?;
     }
     loop {
@@ -84,6 +85,9 @@ async fn grant(
         Wish::SignUp(name) => {
             warn(window, target.exposure()).await?;
             fetch_and_read(window, "Welcome", account::sign_up_page(name, target)).await?;
+            if let Some(account) = target.player(target.require_server()?)? {
+                menu.name = account.name;
+            }
         }
         Wish::Play(plan) => {
             if let Some(venue) = wait_for(window, Venue::reach(*plan, target)).await? {
