@@ -1,15 +1,11 @@
 //! Limiting how fast a caller can do something, such as guess codes.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use tokio::time::Instant;
 use tonic::Status;
 
-use crate::gate::Caller;
+use crate::{gate::Caller, lock::locked};
 
 const WINDOW: Duration = Duration::from_secs(60);
 /// Past this many callers in a minute, the rest share one allowance.
@@ -34,7 +30,7 @@ impl Allowance {
         if caller == Caller::Exempt {
             return Ok(());
         }
-        let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spent = locked(&self.spent);
         let key = Some(caller).filter(|&caller| spent.len() < MOST_CALLERS || spent.contains_key(&Some(caller)));
         let current = spent.get(&key).copied().filter(|(since, _)| since.elapsed() < WINDOW);
         let (since, count) = current.unwrap_or((Instant::now(), 0));
@@ -48,7 +44,7 @@ impl Allowance {
     }
 
     pub(crate) fn forget_old(&self) {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, (since, _)| since.elapsed() < WINDOW);
+        locked(&self.spent).retain(|_, (since, _)| since.elapsed() < WINDOW);
     }
 }
 

@@ -17,6 +17,7 @@ mod gate;
 mod handlers;
 mod heavy;
 mod limits;
+mod lock;
 mod metrics;
 mod net;
 mod people;

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use rps_core::quantity::format_count;
@@ -11,6 +11,7 @@ use tonic::Status;
 use crate::{
     Config, errors,
     gate::Caller,
+    lock::locked,
     metrics::{Metrics, Usage},
 };
 
@@ -79,7 +80,7 @@ impl Quota {
 
     pub(crate) fn take_many(&self, caller: Caller, amount: u32) -> Result<Permit, Status> {
         let ledger = &self.0;
-        let mut held = ledger.held();
+        let mut held = locked(&ledger.held);
         let own = held.by_caller.get(&caller).copied().unwrap_or(0);
         if caller != Caller::Exempt && amount > ledger.per_caller.saturating_sub(own) {
             drop(held);
@@ -96,15 +97,11 @@ impl Quota {
     }
 
     pub(crate) fn is_unused(&self) -> bool {
-        self.0.held().total == 0
+        locked(&self.0.held).total == 0
     }
 }
 
 impl Ledger {
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn refusal(&self, holder: &str, limit: u32, flag_ending: &str) -> Status {
         self.usage.refusals.inc();
         let (limit, name) = (format_count(limit.into()), self.name.replace('_', "-"));
@@ -118,7 +115,7 @@ impl Ledger {
 impl Permit {
     /// Leaves it counted in the total alone.
     pub(crate) fn exempt(&mut self) {
-        let mut held = self.ledger.held();
+        let mut held = locked(&self.ledger.held);
         held.release(std::mem::replace(&mut self.caller, Caller::Exempt), self.amount);
         *held.by_caller.entry(Caller::Exempt).or_default() += self.amount;
     }
@@ -137,7 +134,7 @@ impl Held {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let mut held = self.ledger.held();
+        let mut held = locked(&self.ledger.held);
         held.release(self.caller, self.amount);
         held.total -= self.amount;
         self.ledger.usage.in_use.set(held.total.into());
@@ -163,6 +160,6 @@ mod tests {
             assert!(refusal(caller).contains("5 self-play runs (the server's --max-self-play-runs)"));
         }
         drop((adas, more));
-        assert!(quota.is_unused() && quota.0.held().by_caller.is_empty());
+        assert!(quota.is_unused() && locked(&quota.0.held).by_caller.is_empty());
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod account;
 pub(crate) mod arena;
 pub(crate) mod bots;
 pub(crate) mod completions;
+mod counts;
 pub(crate) mod enumerate;
 pub(crate) mod health;
 pub(crate) mod load;

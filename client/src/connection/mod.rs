@@ -4,6 +4,7 @@
 mod address;
 mod credentials;
 mod player;
+pub(crate) mod retry;
 mod saved_account;
 
 use std::{env, error::Error, time::Duration};
@@ -195,6 +196,6 @@ fn with_headers(transport: Transport, headers: HeaderMap) -> Transport {
     }))
 }
 
-fn root_cause(error: &(dyn Error + 'static)) -> String {
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

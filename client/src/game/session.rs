@@ -14,17 +14,19 @@ use tokio::{
 use tokio_stream::{Stream, StreamExt, wrappers::ReceiverStream};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Status};
-use tonic_types::StatusExt;
 
 use super::{
     audit::Audit,
     event::{Event, Presence, Timed},
 };
-use crate::{connection::Connection, failure::Failure};
+use crate::{
+    connection::{
+        Connection,
+        retry::{Backoff, may_pass},
+    },
+    failure::Failure,
+};
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
-/// Shorter than the grace that a server gives after an outage.
-const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 const PATIENCE_WITH_A_SEAT: Duration = Duration::from_secs(5 * 60);
 /// Until the server has answered once, it may be no rps server at all.
 const PATIENCE_WITHOUT: Duration = Duration::from_secs(5);
@@ -118,7 +120,7 @@ struct Driver {
     told: Told,
     resigning: bool,
     /// When the connection was lost, and the wait before the next try.
-    outage: Option<(Instant, Duration)>,
+    outage: Option<(Instant, Backoff)>,
 }
 
 enum Stop {
@@ -154,25 +156,19 @@ impl Driver {
 
     /// Returns false if another try is pointless.
     async fn wait_to_retry(&mut self, status: &Status) -> bool {
-        let is_line_trouble =
-            status.details().is_empty() && matches!(status.code(), Code::Unknown | Code::Internal | Code::Cancelled);
         let is_seated = self.told.waiting || self.told.started;
-        // When a replica dies, its players may fill the others for a moment.
-        let is_crowded_out = is_seated && status.get_details_retry_info().is_some();
-        if !self.outlives_stream() || !(is_line_trouble || is_crowded_out || status.code() == Code::Unavailable) {
+        if !self.outlives_stream() || !may_pass(status, is_seated) {
             return false;
         }
         if self.outage.is_none() && is_seated {
             let cause = if status.details().is_empty() { "the connection was lost" } else { status.message() };
             _ = self.updates.send(Ok(Update::Reconnecting(rps_core::text::printable(cause)))).await;
         }
-        let (since, backoff) = self.outage.unwrap_or((Instant::now(), FIRST_BACKOFF));
+        let (since, backoff) = self.outage.get_or_insert_with(|| (Instant::now(), Backoff::default()));
         if since.elapsed() > if is_seated { PATIENCE_WITH_A_SEAT } else { PATIENCE_WITHOUT } {
             return false;
         }
-        self.outage = Some((since, LONGEST_BACKOFF.min(2 * backoff)));
-        // Jitter keeps a restarted server from getting every player at once.
-        sleep(backoff.mul_f64(rand::random_range(0.5..1.0))).await;
+        sleep(backoff.next(None)).await;
         true
     }
 
@@ -282,7 +278,7 @@ mod tests {
         play_match_response::Event as Wire,
     };
     use tonic::{Request, Response, Streaming};
-    use tonic_types::ErrorDetails;
+    use tonic_types::{ErrorDetails, StatusExt};
     use tower::ServiceExt;
 
     use super::*;

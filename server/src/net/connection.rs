@@ -4,7 +4,7 @@ use std::{
     io,
     net::SocketAddr,
     pin::pin,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -25,6 +25,7 @@ use crate::{
     gate::Caller,
     handlers::State,
     limits::{Limits, Permit},
+    lock::locked,
 };
 
 /// h2 ends a connection when its unread small frames, at 256 bytes each, pass half the connection
@@ -53,13 +54,9 @@ impl Peer {
         Arc::new(Self { address, place: Mutex::new(place) })
     }
 
-    fn place(&self) -> MutexGuard<'_, Place> {
-        self.place.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Whether a call may use this connection. Only a call can show that its caller is exempt.
     pub(crate) fn admit(&self, caller: Caller, limits: &Limits) -> Result<(), Status> {
-        match (&mut *self.place(), caller) {
+        match (&mut *locked(&self.place), caller) {
             (Ok(permit), Caller::Exempt) => permit.exempt(),
             (place @ Err(_), Caller::Exempt) => *place = Ok(limits.connections.take(caller)?),
             (Err((refusal, _)), _) => return Err(refusal.clone()),
@@ -70,7 +67,7 @@ impl Peer {
 
     async fn turned_away(&self) {
         sleep(TURNED_AWAY_TIME).await;
-        if self.place().is_ok() {
+        if locked(&self.place).is_ok() {
             std::future::pending().await
         }
     }

@@ -6,7 +6,7 @@
 use std::{
     collections::VecDeque,
     future::poll_fn,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     task::{Context, Poll, Waker, ready},
 };
 
@@ -21,6 +21,7 @@ use crate::{
     gate::Caller,
     handlers::State,
     limits::{Permit, Quota},
+    lock::locked,
     net::companion,
 };
 
@@ -49,10 +50,6 @@ struct Queue {
     ending: Option<Result<(), Status>>,
     waiter: Option<Waker>,
     permits: Vec<Permit>,
-}
-
-fn locked(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {
-    queue.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Inbox {

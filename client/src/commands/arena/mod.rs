@@ -18,11 +18,12 @@ use entrants::Entries;
 use log::Log;
 use rps_core::{
     Variant,
-    quantity::{format_count, parse_count_up_to, parse_duration, parse_u64},
+    quantity::{format_count, parse_duration, parse_u64},
 };
 use standings::Report;
 use tournament::Tournament;
 
+use super::counts::one_to;
 use crate::{console, failure::Failure};
 
 const EXAMPLES: &str = "Examples:
@@ -83,13 +84,6 @@ pub(crate) struct Arguments {
     /// Print the standings and the cross-table as CSV
     #[arg(long)]
     csv: bool,
-}
-
-fn one_to<const MOST: u32>(text: &str) -> Result<u32, String> {
-    match parse_count_up_to(text, MOST.into()).map_err(|error| error.to_string())? {
-        0 => Err("it must be at least 1".into()),
-        count => Ok(count as u32),
-    }
 }
 
 fn some_time(text: &str) -> Result<Duration, String> {

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, time::Duration};
 use hdrhistogram::Histogram;
 use rps_core::text::printable;
 
-use super::setback::{Setback, cause_of, code_of};
+use super::setback::{Setback, cause_of};
+use crate::connection::retry::code_of;
 
 const MOST_EXAMPLES: usize = 5;
 const LONGEST_EXAMPLE: usize = 200;

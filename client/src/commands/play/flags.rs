@@ -3,20 +3,18 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use rps_core::{
-    Variant,
-    game::Length,
-    quantity::{parse_duration, parse_u32},
-};
+use rps_core::{Variant, game::Length, quantity::parse_duration};
 use rps_proto::{build, v1};
 
-use crate::{console::counted, failure::Failure, program, screen::Appearance, throws::Source};
+use crate::{
+    commands::counts::one_to, console::counted, failure::Failure, program, screen::Appearance, throws::Source,
+};
 
 /// What the match is to be.
 #[derive(Args)]
 pub(super) struct Terms {
     /// Play exactly N rounds, draws included [default: 3, or as many as the throws listed]
-    #[arg(long, value_name = "N", value_parser = at_least_one, group = "length")]
+    #[arg(long, value_name = "N", value_parser = one_to::<{ u32::MAX }>, group = "length")]
     rounds: Option<u32>,
 
     /// Play until one side has won most of N, which is odd; draws do not count
@@ -24,7 +22,7 @@ pub(super) struct Terms {
     best_of: Option<u32>,
 
     /// Play until one side has won N rounds
-    #[arg(long, value_name = "N", value_parser = at_least_one, group = "length")]
+    #[arg(long, value_name = "N", value_parser = one_to::<{ u32::MAX }>, group = "length")]
     first_to: Option<u32>,
 
     /// classic or lizard-spock
@@ -73,15 +71,8 @@ pub(super) struct Name {
     pub(super) name: String,
 }
 
-fn at_least_one(text: &str) -> Result<u32, String> {
-    match parse_u32(text).map_err(|error| error.to_string())? {
-        0 => Err("it must be at least 1".into()),
-        count => Ok(count),
-    }
-}
-
 fn odd(text: &str) -> Result<u32, String> {
-    at_least_one(text)
+    one_to::<{ u32::MAX }>(text)
         .and_then(|count| if count % 2 == 1 { Ok(count) } else { Err("it must be odd, such as 3 or 5".into()) })
 }
 

@@ -9,10 +9,11 @@ pub(crate) mod stats;
 mod table;
 
 use clap::Args;
-use rps_core::{quantity::parse_u32, text::printable};
+use rps_core::text::printable;
 use serde_json::Value;
 use tonic::Status;
 
+use super::counts::small_count;
 use crate::{
     connection::{Connection, Target},
     console,
@@ -24,19 +25,12 @@ const ROWS_IN_MENU: u32 = 100;
 #[derive(Args)]
 struct Paging {
     /// List at most this many
-    #[arg(long, value_name = "N", default_value = "20", value_parser = at_least_one)]
+    #[arg(long, value_name = "N", default_value = "20", value_parser = small_count::<{ u32::MAX }>)]
     limit: u32,
 
     /// Go on from an earlier list's next_page_token
     #[arg(long, value_name = "TOKEN", default_value = "", hide_default_value = true)]
     page_token: String,
-}
-
-fn at_least_one(text: &str) -> Result<u32, String> {
-    match parse_u32(text).map_err(|error| error.to_string())? {
-        0 => Err("the smallest allowed is 1".into()),
-        count => Ok(count),
-    }
 }
 
 impl Paging {

@@ -1,9 +1,6 @@
 //! Finding matches, and reading their logs into rooms.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use rps_core::game::Seat;
 use tokio::{
@@ -16,6 +13,7 @@ use super::{Followed, Hub};
 use crate::{
     errors,
     gate::Caller,
+    lock::locked,
     people::{
         room::{Fact, Room},
         secrets,
@@ -28,10 +26,6 @@ use crate::{
 const ENTRIES_PER_READ: u32 = 1000;
 /// Calls without a stream would otherwise fold the whole log every time.
 const KEEP_UNUSED: Duration = Duration::from_secs(20);
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Hub {
     pub(in crate::people) async fn find_seat(&self, token: &Token) -> Result<Option<(Arc<Followed>, Seat)>, Status> {

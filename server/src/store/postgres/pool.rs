@@ -4,7 +4,7 @@
 //! would use it up. Here a connection is kept only if its work succeeded in time.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -15,7 +15,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::store::{StoreError, Stored};
+use crate::{
+    lock::locked,
+    store::{StoreError, Stored},
+};
 
 /// For a turn at a connection, and again for the work.
 pub(super) const PATIENCE: Duration = Duration::from_secs(4);
@@ -54,25 +57,21 @@ impl Pool {
         let attempt = async {
             let (result, connection) = work(self.connection().await?).await;
             let value = result?;
-            self.idle().push((connection, Instant::now()));
+            locked(&self.idle).push((connection, Instant::now()));
             Ok(value)
         };
         timeout(PATIENCE, attempt).await.map_err(|_| no_answer())?
     }
 
     pub(super) async fn close(&self) {
-        let idle = std::mem::take(&mut *self.idle());
+        let idle = std::mem::take(&mut *locked(&self.idle));
         for (connection, _) in idle {
             _ = timeout(PING_TIME, connection.close()).await;
         }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<(PgConnection, Instant)>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn connection(&self) -> sqlx::Result<PgConnection> {
-        let idle = self.idle().pop();
+        let idle = locked(&self.idle).pop();
         if let Some((mut connection, since)) = idle
             && (since.elapsed() < TRUSTED_IDLE_TIME
                 || matches!(timeout(PING_TIME, connection.ping()).await, Ok(Ok(()))))

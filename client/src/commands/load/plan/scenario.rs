@@ -5,6 +5,7 @@ use std::{convert::Infallible, path::Path, sync::Arc, time::Duration};
 use rps_core::quantity::{parse_u32, parse_u64};
 
 use super::{Plan, PlayerTokens, Stage, Task, Terms, Thresholds, Workload, section::Section, text_file, values};
+use crate::commands::counts;
 
 const MOST_WORKLOADS: usize = 100;
 const MOST_STAGES: usize = 1000;
@@ -88,11 +89,11 @@ fn workload(section: &mut Section, folder: &Path, has_rate: bool) -> Result<Work
         }
         Task::Enumerate { variant, rounds, sequences } => {
             section.set("variant", variant, str::parse)?;
-            section.set("rounds", rounds, values::small_count::<100_000>)?;
-            section.set("sequences", sequences, |text| values::count(text, u64::MAX))?;
+            section.set("rounds", rounds, counts::small_count::<100_000>)?;
+            section.set("sequences", sequences, |text| counts::count(text, u64::MAX))?;
         }
         Task::SelfPlay { games, threads } => {
-            section.set("games", games, |text| values::count(text, MOST_GAMES))?;
+            section.set("games", games, |text| counts::count(text, MOST_GAMES))?;
             section.set("threads", threads, parse_u32)?;
         }
     }

@@ -2,21 +2,12 @@
 
 use std::time::Duration;
 
-use rps_core::quantity::{format_duration, parse_count_up_to, parse_duration};
+use rps_core::quantity::{format_duration, parse_duration};
+
+use crate::commands::counts::small_count;
 
 const LONGEST_TIME: Duration = Duration::from_secs(7 * 86_400);
 pub(super) const MOST_STREAMS: u32 = 1_000_000;
-
-pub(super) fn count(text: &str, most: u64) -> Result<u64, String> {
-    match parse_count_up_to(text, most).map_err(|error| error.to_string())? {
-        0 => Err("the smallest allowed is 1".into()),
-        count => Ok(count),
-    }
-}
-
-pub(super) fn small_count<const MOST: u32>(text: &str) -> Result<u32, String> {
-    count(text, MOST.into()).map(|count| count as u32)
-}
 
 pub(super) fn streams(text: &str) -> Result<u32, String> {
     small_count::<MOST_STREAMS>(text)

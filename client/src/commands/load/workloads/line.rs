@@ -44,7 +44,7 @@ impl Line {
         });
         let mut request = Request::new(tokio_stream::once(PlayMatchRequest::start(start)).chain(later));
         if let Some(token) = player_token {
-            request.metadata_mut().insert("rps-player-token", token.clone());
+            request.metadata_mut().insert(rps_proto::PLAYER_TOKEN_KEY, token.clone());
         }
         Ok(Self { moves, responses: connection.game().play_match(request).await?.into_inner() })
     }

@@ -20,10 +20,13 @@ use tonic::{Code, Status};
 use super::{
     pace::Pace,
     plan::{Plan, Task, Terms, Workload},
-    setback::{Backoff, Setback},
+    setback::Setback,
     tally::Tally,
 };
-use crate::{connection::Connection, failure::Failure};
+use crate::{
+    connection::{Connection, retry::Backoff},
+    failure::Failure,
+};
 
 /// What the players of one workload share.
 pub(super) struct Crew {

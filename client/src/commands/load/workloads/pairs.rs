@@ -12,18 +12,17 @@ use tokio::{
     try_join,
 };
 use tonic::{Code, Status, metadata::AsciiMetadataValue};
-use tonic_types::StatusExt;
 
 use super::{
-    super::{
-        plan::PlayerTokens,
-        setback::{Backoff, code_of},
-    },
+    super::plan::PlayerTokens,
     Crew, Player, Setback, Terms,
     line::{self, Line},
     referee::{Milestone, Referee},
 };
-use crate::connection::Connection;
+use crate::connection::{
+    Connection, new_token,
+    retry::{Backoff, may_pass},
+};
 
 /// An outage that lasts longer is an error.
 const PATIENCE: Duration = Duration::from_secs(5 * 60);
@@ -95,7 +94,7 @@ impl<'a> Seat<'a> {
     ) -> Self {
         let mut start = line::start(terms, opponent);
         // Not from the seed: a second run would find the first one's seats.
-        start.resume_token = const_hex::encode(rand::random::<[u8; 16]>());
+        start.resume_token = new_token();
         let (crew, connection) = (player.crew, player.connection(seat));
         Self { crew, connection, start, player_token, referee: Referee::new(terms), line: None }
     }
@@ -148,9 +147,6 @@ impl<'a> Seat<'a> {
     async fn recover(&mut self, mut status: Status) -> Result<Event, Setback> {
         let (since, mut backoff) = (Instant::now(), Backoff::default());
         let mut outage = None;
-        let may_pass = |status: &Status, is_seated: bool| {
-            code_of(status) == Code::Unavailable || (is_seated && status.get_details_retry_info().is_some())
-        };
         while may_pass(&status, self.referee.is_seated()) && since.elapsed() < PATIENCE {
             self.line = None;
             outage.get_or_insert_with(|| self.crew.tally().seats_dropped += 1);
