@@ -36,7 +36,12 @@ impl v1::PlayMatchRequest {
 
     /// The request that gives the match up.
     pub fn resign() -> Self {
-        Self { request: Some(Request::Resign(v1::Resign {})) }
+        Self { request: Some(Request::Resign(v1::Resign { abort: false })) }
+    }
+
+    /// The request that leaves a lobby: it gives the match up, and is no loss before the first throw.
+    pub fn abort() -> Self {
+        Self { request: Some(Request::Resign(v1::Resign { abort: true })) }
     }
 }
 

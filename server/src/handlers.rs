@@ -174,7 +174,8 @@ impl GameService for Handlers {
         &self,
         request: Request<v1::ResignMatchRequest>,
     ) -> Result<Response<v1::ResignMatchResponse>, Status> {
-        let state = unary::act(self.state.hub()?, &request.get_ref().token, Order::Resign).await?;
+        let v1::ResignMatchRequest { token, abort, .. } = request.into_inner();
+        let state = unary::act(self.state.hub()?, &token, Order::Resign { abort }).await?;
         Ok(Response::new(build(|response: &mut v1::ResignMatchResponse| response.state = Some(state))))
     }
 

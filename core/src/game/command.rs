@@ -15,6 +15,8 @@ pub enum Command {
     Play(Play),
     /// This seat gives up.
     Resign(Seat),
+    /// This seat leaves. Until its first throw that is a draw, and afterwards it is resigning.
+    Abort(Seat),
 }
 
 /// One seat's throw for one round.

@@ -72,6 +72,16 @@ pub struct Thrown {
 }
 
 impl Thrown {
+    /// A throw read back from a record.
+    pub fn new(seat: Seat, round: u32, throw: Throw, salt: Salt) -> Self {
+        Self { seat, round, throw, salt }
+    }
+
+    /// The round, the throw and its salt, for a record. Show people only [`Event::seen_by`].
+    pub fn reveal(self) -> (u32, Throw, Salt) {
+        (self.round, self.throw, self.salt)
+    }
+
     /// Who threw.
     pub fn seat(self) -> Seat {
         self.seat
@@ -98,6 +108,13 @@ pub struct Round {
     pub score: Score,
 }
 
+impl Round {
+    /// A round read back from a record.
+    pub fn new(number: u32, throws: [Throw; 2], salts: [Salt; 2], outcome: Outcome, score: Score) -> Self {
+        Self { number, throws, salts, outcome, score }
+    }
+}
+
 /// Why a match ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,7 +126,7 @@ pub enum FinishReason {
     Resigned,
     /// The loser let the clock run out.
     TimedOut,
-    /// Both let the clock run out.
+    /// Both let the clock run out, or one left before its first throw.
     Abandoned,
 }
 
@@ -125,9 +142,14 @@ pub struct Ending {
     pub reason: FinishReason,
 }
 
+impl Ending {
+    /// An ending read back from a record.
+    pub fn new(outcome: Outcome, score: Score, reason: FinishReason) -> Self {
+        Self { outcome, score, reason }
+    }
+}
+
 /// A fact about a match. It may hold a hidden throw: show people only [`Event::seen_by`].
-///
-/// Its serde form is what databases hold, so no name in it may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

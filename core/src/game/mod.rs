@@ -74,7 +74,8 @@ impl Match {
             _ if self.is_over() => Ok(Vec::new()),
             Command::StartClock => Ok(vec![Event::ClockSet(now + self.settings.turn_time)]),
             Command::CheckClock => Ok(self.timeout(now).into_iter().collect()),
-            Command::Resign(seat) => Ok(vec![self.forfeit(seat, FinishReason::Resigned)]),
+            Command::Abort(seat) if self.next_round(seat) == 1 => Ok(vec![self.abandonment()]),
+            Command::Resign(seat) | Command::Abort(seat) => Ok(vec![self.forfeit(seat, FinishReason::Resigned)]),
         }
     }
 
@@ -137,10 +138,12 @@ impl Match {
     fn timeout(&self, now: Timestamp) -> Option<Event> {
         (now >= self.deadline?).then(|| match self.hidden.iter().flatten().next() {
             Some(thrown) => self.forfeit(thrown.seat.other(), FinishReason::TimedOut),
-            None => {
-                Event::Finished(Ending { outcome: Outcome::Draw, score: self.score, reason: FinishReason::Abandoned })
-            }
+            None => self.abandonment(),
         })
+    }
+
+    fn abandonment(&self) -> Event {
+        Event::Finished(Ending { outcome: Outcome::Draw, score: self.score, reason: FinishReason::Abandoned })
     }
 
     fn forfeit(&self, loser: Seat, reason: FinishReason) -> Event {

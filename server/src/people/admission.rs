@@ -108,7 +108,7 @@ impl Applicant<'_> {
 
     fn seating(&self, seat: Seat, player: &Identity) -> Entry {
         let facts = vec![Fact::seating(seat, player.clone()), Fact::Connected { seat, line: self.line }];
-        Entry { facts, tokens: vec![(seat, self.token.clone())] }
+        Entry { facts, tokens: vec![(seat, self.token.clone())], is_aborted: false }
     }
 
     async fn open(&self, id: MatchId, settings: Settings, door: Door, player: &Identity) -> Result<Admitted, Setback> {

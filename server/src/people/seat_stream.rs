@@ -65,16 +65,21 @@ pub(super) enum Unplayed {
 pub(super) fn decide(room: &Room, seat: Seat, order: Order, now: Timestamp) -> Result<Option<Entry>, Unplayed> {
     let command = replies::command(order, seat, room.game.settings().variant).map_err(Unplayed::Rejected)?;
     let decided = match (room.lobby.phase, command) {
-        (Phase::Waiting, Command::Resign(_)) => return Ok(Entry::of(vec![Fact::Closed(Closing::Left)])),
+        (Phase::Waiting, Command::Resign(_) | Command::Abort(_)) => {
+            return Ok(Entry::of(vec![Fact::Closed(Closing::Left)]));
+        }
         (Phase::Waiting, _) => {
             return Err(Unplayed::TooEarly(replies::rejected("ROUND_NOT_OPEN", "the match has not begun".into())));
         }
-        (Phase::Closed(_), Command::Resign(_)) => return Ok(None),
+        (Phase::Closed(_), Command::Resign(_) | Command::Abort(_)) => return Ok(None),
         (Phase::Closed(_), _) => Err(Rejection::MatchOver),
         (Phase::Playing | Phase::Finished, _) => room.game.decide(command, now),
     };
     match decided {
-        Ok(events) => Ok(Entry::of(events.into_iter().map(Fact::Game).collect())),
+        Ok(events) => {
+            let is_aborted = command == Command::Abort(seat) && room.game.next_round(seat) == 1;
+            Ok(Entry::of(events.into_iter().map(Fact::Game).collect()).map(|entry| Entry { is_aborted, ..entry }))
+        }
         Err(rejection @ Rejection::NotOpenYet(_)) => Err(Unplayed::TooEarly(rejection.into())),
         Err(rejection) => Err(Unplayed::Rejected(rejection.into())),
     }

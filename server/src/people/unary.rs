@@ -51,7 +51,7 @@ pub(crate) async fn create_match(
     let seat_both = |room: &Room| {
         let seated = SEATS.into_iter().zip(guests.clone()).map(|(seat, guest)| Fact::seating(seat, guest));
         let facts = seated.chain(room.facts_of(Command::StartClock, hub.now())).collect();
-        Entry { facts, tokens: SEATS.into_iter().zip(tokens.clone()).collect() }
+        Entry { facts, tokens: SEATS.into_iter().zip(tokens.clone()).collect(), is_aborted: false }
     };
     let followed = retrying(|| async {
         match hub.find_seat(&tokens[0]).await? {

@@ -148,6 +148,8 @@ impl BotMatch {
             let Some(view) = event.seen_by(PLAYER) else { continue };
             match view {
                 View::Round(game::Round { throws: [players, bots], .. }) => self.bot.observe(bots, players),
+                // Only an abort abandons a match against a bot.
+                View::Finished(ending) if ending.reason == game::FinishReason::Abandoned => self.recorder = None,
                 View::Finished(ending) => self.ending = Some(ending),
                 _ => {}
             }

@@ -34,7 +34,7 @@ const STRETCH: usize = 256;
 #[derive(Clone, Copy)]
 pub(crate) enum Order {
     Play { throw: i32, round: u32 },
-    Resign,
+    Resign { abort: bool },
     Unknown,
 }
 
@@ -118,7 +118,7 @@ impl Reader {
             self.push(match message.request {
                 Some(Request::Start(_)) => return Poll::Ready(Err(errors::already_started())),
                 Some(Request::Play(play)) => Order::Play { throw: play.throw, round: play.round },
-                Some(Request::Resign(_)) => Order::Resign,
+                Some(Request::Resign(resign)) => Order::Resign { abort: resign.abort },
                 _ => Order::Unknown,
             })?;
         }

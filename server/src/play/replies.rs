@@ -32,7 +32,8 @@ pub(crate) fn command(order: Order, seat: Seat, variant: Variant) -> Result<Comm
                 format!("throw: {throw} is unspecified or unknown; throw {}", variant.choices()),
             )),
         },
-        Order::Resign => Ok(Command::Resign(seat)),
+        Order::Resign { abort: false } => Ok(Command::Resign(seat)),
+        Order::Resign { abort: true } => Ok(Command::Abort(seat)),
         Order::Unknown => Err(rejected(
             "UNKNOWN_REQUEST",
             "the request is empty or of an unknown kind; send `play` or `resign`".into(),
@@ -46,6 +47,7 @@ pub(crate) fn started(id: MatchId, player: &Identity, opponent_name: &str, setti
         started.player_name = player.name.clone();
         started.player_is_guest = player.player.is_none();
         started.next_round = 1;
+        started.round_limit = settings.round_limit;
         started.opponent_name = opponent_name.into();
         started.set_variant(settings.variant.into());
         started.turn_time = Some(rps_proto::duration(settings.turn_time));

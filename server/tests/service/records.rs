@@ -239,3 +239,25 @@ async fn a_deleted_account_frees_its_name_and_leaves_it_nowhere() {
     let (_, from_log) = started(Player::start(other.client(), resume(&began.resume_token, 0)).await).await;
     assert_eq!(from_log.opponent_name, "Deleted player");
 }
+
+#[tokio::test]
+async fn an_abort_is_no_loss_and_no_record_until_the_first_throw() {
+    let server = Server::start().await;
+    let [cy, di] = [sign_up(&server, "Cy").await, sign_up(&server, "Di").await];
+    let [(first, began), (mut second, _)] = pair(&cy, &di).await;
+    assert_eq!(began.round_limit, 100_000);
+    second.throw("r");
+    second.expect(&["accepted 1"]).await;
+    first.send(PlayMatchRequest::abort());
+    assert_eq!(second.rest().await, ["finished Draw 0-0-0 Abandoned"]);
+    let against_bot = Player::start(cy.clone(), against("rock", 3)).await;
+    against_bot.send(PlayMatchRequest::abort());
+    assert_eq!(against_bot.rest().await.last().unwrap(), "finished Draw 0-0-0 Abandoned");
+    assert_eq!((history(&cy).await, history(&di).await), (vec![], vec![]));
+
+    let [(first, _), _second] = pair(&cy, &di).await;
+    first.throw("r");
+    first.send(PlayMatchRequest::abort());
+    assert_eq!(first.rest().await, ["accepted 1", "finished Loss 0-0-0 Resigned"]);
+    assert_eq!(history(&cy).await.len(), 1);
+}

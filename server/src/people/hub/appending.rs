@@ -26,12 +26,13 @@ const MOST_ATTEMPTS: usize = 20;
 pub(in crate::people) struct Entry {
     pub(in crate::people) facts: Vec<Fact>,
     pub(in crate::people) tokens: Vec<(Seat, Token)>,
+    pub(in crate::people) is_aborted: bool,
 }
 
 impl Entry {
     /// None if there is nothing to write.
     pub(in crate::people) fn of(facts: Vec<Fact>) -> Option<Self> {
-        (!facts.is_empty()).then(|| Self { facts, tokens: Vec::new() })
+        (!facts.is_empty()).then(|| Self { facts, ..Self::default() })
     }
 }
 
@@ -150,7 +151,7 @@ fn prepare(id: MatchId, room: &Room, entry: &Entry, now: Timestamp) -> Append {
         facts: serde_json::to_string(&entry.facts).expect("facts are plain data"),
         index: room.index_after(&entry.facts, now),
         tokens: entry.tokens.iter().map(|(seat, token)| (*seat, token.hash())).collect(),
-        record: match room.game.is_over() {
+        record: match room.game.is_over() || entry.is_aborted {
             true => None,
             false => {
                 room.record_after(id, &entry.facts).filter(|record| record.summary.is_worth_keeping()).map(Box::new)
