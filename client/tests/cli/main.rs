@@ -4,6 +4,7 @@ mod arena;
 mod completions;
 mod enumerate;
 mod harness;
+mod interface;
 mod liar;
 mod load;
 mod people;
