@@ -1,5 +1,13 @@
 //! Rock paper scissors with no I/O, clock or system randomness: time and random bytes are passed in.
+//!
+//! A [`Throw`] against another gives an [`Outcome`], and a [`Variant`] says which throws there are.
+//! A [`game::Match`] turns commands into events and folds them into its state; each throw in it is
+//! hidden behind a commitment made with a [`Salt`]. An [`audit::Audit`] is the other end: it checks
+//! all that a server says about a match. A [`bots::Bot`] plays a seat. [`enumerate::Sequences`] lists
+//! sequences of throws from any position, and a [`self_play::Run`] plays billions of games a second.
+//! [`quantity`] and [`text`] read and write what people type.
 
+pub mod audit;
 pub mod bots;
 mod commitment;
 pub mod enumerate;
