@@ -1,8 +1,8 @@
-//! Counts and durations as people type and read them.
+//! Counts, durations and rates as people type and read them.
 
 use std::time::Duration;
 
-/// Text that is not the count or duration that was asked for.
+/// Text that is not the count, duration or rate that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidQuantity(String);
@@ -17,6 +17,8 @@ const UNITS: [(&str, u128); 5] = [
     ("s", NANOS_PER_SECOND),
     ("ms", 1_000_000),
 ];
+/// Read, and never written. The last two are the micro sign and the Greek letter.
+const SHORT_UNITS: [(&str, u128); 4] = [("ns", 1), ("us", 1_000), ("\u{b5}s", 1_000), ("\u{3bc}s", 1_000)];
 
 /// A decimal number held exactly, because a float would round a 64-bit seed.
 struct Decimal {
@@ -65,17 +67,49 @@ pub fn parse_u32(text: &str) -> Result<u32, InvalidQuantity> {
     parse_count_up_to(text, u32::MAX.into()).map(|count| count as u32)
 }
 
-/// Reads seconds (`10`) or a number with one of the units `ms`, `s`, `m`, `h` and `d` (`1.5m`).
+/// Reads seconds (`10`), or numbers with the units `d`, `h`, `m`, `s`, `ms`, `us` and `ns`, longest first (`1.5m`,
+/// `1m30s`).
 pub fn parse_duration(text: &str) -> Result<Duration, InvalidQuantity> {
-    let malformed = || InvalidQuantity("expected a duration such as 10, 10s, 500ms, 1.5m, 2h or 7d".into());
-    let text = text.trim().to_ascii_lowercase();
-    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = if number.len() == text.len() { "s" } else { &text[number.len()..] };
-    let (_, unit_nanos) = UNITS.into_iter().find(|&(name, _)| name == unit).ok_or_else(malformed)?;
-    let number = Decimal::parse(number.trim_end()).ok_or_else(malformed)?;
-    u64::try_from(number.numerator.saturating_mul(unit_nanos) / number.denominator)
-        .map(Duration::from_nanos)
-        .map_err(|_| InvalidQuantity("the longest allowed is about 584 years".into()))
+    let malformed = || InvalidQuantity("expected a duration such as 10, 10s, 500ms, 1.5m, 1m30s, 2h or 7d".into());
+    let mut text = text.trim().to_ascii_lowercase();
+    if Decimal::parse(&text).is_some() {
+        text.push('s');
+    }
+    // No unit has an e, so that one belongs to an exponent.
+    let is_unit = |character: char| character.is_alphabetic() && character != 'e';
+    let (mut rest, mut nanos, mut last_unit) = (text.as_str(), 0u128, u128::MAX);
+    loop {
+        let (number, tail) = rest.split_at(rest.find(is_unit).ok_or_else(malformed)?);
+        let unit;
+        (unit, rest) = tail.split_at(tail.find(|character| !is_unit(character)).unwrap_or(tail.len()));
+        let known = UNITS.into_iter().chain(SHORT_UNITS).find(|&(name, size)| name == unit && size < last_unit);
+        (_, last_unit) = known.ok_or_else(malformed)?;
+        let number = Decimal::parse(number.trim()).ok_or_else(malformed)?;
+        nanos = nanos.saturating_add(number.numerator.saturating_mul(last_unit) / number.denominator);
+        if rest.is_empty() {
+            let nanos =
+                u64::try_from(nanos).map_err(|_| InvalidQuantity("the longest allowed is about 584 years".into()));
+            return nanos.map(Duration::from_nanos);
+        }
+    }
+}
+
+/// Reads how many a second: a number (`500`, `0.5`), or a number for each stretch of time (`30/m`, `5/100ms`).
+pub fn parse_rate(text: &str) -> Result<f64, InvalidQuantity> {
+    let malformed = || InvalidQuantity("expected a rate such as 500, 1e3, 0.5 or 30/m".into());
+    let (number, time) = text.split_once('/').map_or((text.trim(), "s"), |(number, time)| (number.trim(), time.trim()));
+    let count = Decimal::parse(number).ok_or_else(malformed)?;
+    if let Some((whole, fraction)) = number.split_once('.')
+        && (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+        && fraction.len() == 3
+        && fraction.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return Err(InvalidQuantity(format!("{number} has two readings; write {whole}{fraction} or {number}0")));
+    }
+    let time = parse_duration(&if time.starts_with(char::is_alphabetic) { format!("1{time}") } else { time.into() });
+    let time = time.ok().filter(|time| !time.is_zero()).ok_or_else(malformed)?;
+    Ok(count.numerator as f64 / count.denominator as f64 / time.as_secs_f64())
 }
 
 /// Writes a duration in the longest unit that divides it, as [`parse_duration`] reads it.
@@ -142,11 +176,35 @@ mod tests {
             (".5", 500),
             ("2 H", 7_200_000),
             ("7d", 604_800_000),
+            ("1m30s", 90_000),
+            ("1H 1m 1.5s", 3_661_500),
+            ("1e3ms", 1_000),
+            ("2000us", 2),
+            ("2000µs", 2),
+            ("1ms1e6ns", 2),
         ] {
             assert_eq!(parse_duration(text), Ok(Duration::from_millis(millis)), "{text}");
         }
-        for text in ["", "s", "-1s", "10x", "1m30s", "inf", "NaN", "1e30d"] {
+        for text in ["", "s", "-1s", "10x", "1m30", "30s1m", "1s1s", "1 2s", "inf", "NaN", "1e30d"] {
             assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_rate_may_have_a_fraction_or_a_unit_of_time() {
+        for (text, rate) in [
+            ("1e3", 1e3),
+            ("1_000", 1e3),
+            ("0.5", 0.5),
+            ("0.125", 0.125),
+            ("50/s", 50.0),
+            ("30 / m", 0.5),
+            ("5/100ms", 50.0),
+        ] {
+            assert_eq!(parse_rate(text), Ok(rate), "{text}");
+        }
+        for text in ["", "-1", "1.000", "1.500/s", "1,5", "5/", "5/0s", "5/x", "inf"] {
+            assert!(parse_rate(text).is_err(), "{text}");
         }
     }
 
