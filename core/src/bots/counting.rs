@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Dice, Setup, Strategy};
+use super::{BotRng, Setup, Strategy};
 use crate::{Outcome, Throw, Variant};
 
 /// What the counts are kept apart by: the last round, or nothing.
 type Context = Option<[Throw; 2]>;
 
 struct Counting {
-    dice: Dice,
+    rng: BotRng,
     variant: Variant,
     heeds_last_round: bool,
     context: Context,
@@ -19,7 +19,7 @@ struct Counting {
 
 impl Strategy for Counting {
     fn choose(&mut self) -> Throw {
-        self.dice.best(self.variant, |throw| self.scores.get(&(self.context, throw)).copied())
+        self.rng.best(self.variant, |throw| self.scores.get(&(self.context, throw)).copied())
     }
 
     fn observe(&mut self, mine: Throw, theirs: Throw) {
@@ -35,8 +35,8 @@ impl Strategy for Counting {
 }
 
 fn counting(setup: Setup<'_>, heeds_last_round: bool) -> Result<Box<dyn Strategy>, String> {
-    let (dice, variant) = (Dice::new(setup.seed), setup.variant);
-    Ok(Box::new(Counting { dice, variant, heeds_last_round, context: None, scores: BTreeMap::new() }))
+    let (rng, variant) = (BotRng::new(setup.seed), setup.variant);
+    Ok(Box::new(Counting { rng, variant, heeds_last_round, context: None, scores: BTreeMap::new() }))
 }
 
 pub(super) fn frequency(setup: Setup<'_>) -> Result<Box<dyn Strategy>, String> {

@@ -3,15 +3,15 @@
 mod catalog;
 mod champion;
 mod counting;
-mod dice;
 mod habit;
 mod reactive;
+mod rng;
 mod simple;
 
 pub use catalog::{Difficulty, Listing, catalog};
-use dice::Dice;
-pub use dice::Seed;
 pub use habit::{Habit, habit};
+use rng::BotRng;
+pub use rng::Seed;
 
 use crate::{Throw, Variant, text::quoted};
 

@@ -1,13 +1,13 @@
 //! Bots that answer the last round by a fixed rule.
 
-use super::{Dice, Setup, Strategy};
+use super::{BotRng, Setup, Strategy};
 use crate::{Outcome, Throw, Variant};
 
 /// Whether a throw may follow a round, given as the bot's throw and then its opponent's.
 type Rule = fn(Throw, [Throw; 2]) -> bool;
 
 struct Reactive {
-    dice: Dice,
+    rng: BotRng,
     variant: Variant,
     rule: Rule,
     last: Option<[Throw; 2]>,
@@ -15,7 +15,7 @@ struct Reactive {
 
 impl Strategy for Reactive {
     fn choose(&mut self) -> Throw {
-        self.dice.best(self.variant, |throw| self.last.is_some_and(|last| (self.rule)(throw, last)))
+        self.rng.best(self.variant, |throw| self.last.is_some_and(|last| (self.rule)(throw, last)))
     }
 
     fn observe(&mut self, mine: Throw, theirs: Throw) {
@@ -24,7 +24,7 @@ impl Strategy for Reactive {
 }
 
 fn reactive(setup: Setup<'_>, rule: Rule) -> Result<Box<dyn Strategy>, String> {
-    Ok(Box::new(Reactive { dice: Dice::new(setup.seed), variant: setup.variant, rule, last: None }))
+    Ok(Box::new(Reactive { rng: BotRng::new(setup.seed), variant: setup.variant, rule, last: None }))
 }
 
 pub(super) fn copy(setup: Setup<'_>) -> Result<Box<dyn Strategy>, String> {

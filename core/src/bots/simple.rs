@@ -1,16 +1,16 @@
 //! Bots that ignore their opponent.
 
-use super::{Dice, Setup, Strategy};
+use super::{BotRng, Setup, Strategy};
 use crate::{Throw, Variant};
 
 struct Random {
-    dice: Dice,
+    rng: BotRng,
     variant: Variant,
 }
 
 impl Strategy for Random {
     fn choose(&mut self) -> Throw {
-        self.dice.throw(self.variant)
+        self.rng.throw(self.variant)
     }
 }
 
@@ -35,7 +35,7 @@ fn repeating(pattern: Vec<Throw>) -> Result<Box<dyn Strategy>, String> {
 }
 
 pub(super) fn random(setup: Setup<'_>) -> Result<Box<dyn Strategy>, String> {
-    Ok(Box::new(Random { dice: Dice::new(setup.seed), variant: setup.variant }))
+    Ok(Box::new(Random { rng: BotRng::new(setup.seed), variant: setup.variant }))
 }
 
 pub(super) fn rock(_: Setup<'_>) -> Result<Box<dyn Strategy>, String> {

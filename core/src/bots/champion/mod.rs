@@ -18,7 +18,7 @@ use panel::Panel;
 use ring::{Hint, MINE, Round, THEIRS, certain, softmax, worth};
 use vectors::faded;
 
-use super::{Dice, Setup, Strategy};
+use super::{BotRng, Setup, Strategy};
 use crate::{
     Throw::{self, Lizard, Paper, Rock, Scissors, Spock},
     Variant,
@@ -33,10 +33,10 @@ const JUDGE_FICKLENESS: f32 = 0.002;
 const FORECAST_TURN_PRIOR: f32 = 0.02;
 
 pub(super) fn champion(setup: Setup<'_>) -> Result<Box<dyn Strategy>, String> {
-    let dice = Dice::new(setup.seed);
+    let rng = BotRng::new(setup.seed);
     Ok(match setup.variant {
-        Variant::Classic => Box::new(Champion::new([Rock, Paper, Scissors], dice)),
-        Variant::LizardSpock => Box::new(Champion::new([Rock, Spock, Paper, Lizard, Scissors], dice)),
+        Variant::Classic => Box::new(Champion::new([Rock, Paper, Scissors], rng)),
+        Variant::LizardSpock => Box::new(Champion::new([Rock, Spock, Paper, Lizard, Scissors], rng)),
     })
 }
 
@@ -119,7 +119,7 @@ impl<const N: usize> Stage<N> {
 
 struct Champion<const N: usize> {
     ring: [Throw; N],
-    dice: Dice,
+    rng: BotRng,
     clues: Clues<N>,
     /// The last is the judge alone.
     stages: [Stage<N>; 3],
@@ -130,13 +130,13 @@ struct Champion<const N: usize> {
 }
 
 impl<const N: usize> Champion<N> {
-    fn new(ring: [Throw; N], dice: Dice) -> Self {
+    fn new(ring: [Throw; N], rng: BotRng) -> Self {
         let stages = [
             Stage::new(clues::TURN_PRIOR, first_stage()),
             Stage::new(FORECAST_TURN_PRIOR, second_stage()),
             Stage::new(FORECAST_TURN_PRIOR, vec![Forecaster::new(Bayes::new(THEIRS, JUDGE_FICKLENESS), 1.0)]),
         ];
-        let mut champion = Self { ring, dice, clues: Clues::new(), stages, form: 0.0, odds: [0.0; N] };
+        let mut champion = Self { ring, rng, clues: Clues::new(), stages, form: 0.0, odds: [0.0; N] };
         champion.think();
         champion
     }
@@ -153,7 +153,7 @@ impl<const N: usize> Champion<N> {
 
 impl<const N: usize> Strategy for Champion<N> {
     fn choose(&mut self) -> Throw {
-        self.ring[self.dice.by_odds(&self.odds)]
+        self.ring[self.rng.by_odds(&self.odds)]
     }
 
     fn observe(&mut self, mine: Throw, theirs: Throw) {

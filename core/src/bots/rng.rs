@@ -26,9 +26,9 @@ impl From<u64> for Seed {
     }
 }
 
-pub(super) struct Dice(ChaCha20Rng);
+pub(super) struct BotRng(ChaCha20Rng);
 
-impl Dice {
+impl BotRng {
     pub(super) fn new(seed: Seed) -> Self {
         Self(ChaCha20Rng::from_seed(seed.0))
     }
