@@ -37,7 +37,7 @@ pub fn list(text: &str) -> Result<Vec<Throw>, Mistake> {
         }
         return Ok(throws);
     }
-    for word in text.split(|character| is_blank(character) || ",;".contains(character)) {
+    for word in text.split(|character| is_blank(character) || ",;\"".contains(character)) {
         let letters = || word.chars().map(|letter| throw(&letter.to_string())).collect();
         let read = throw(word).map(|throw| vec![throw]).or_else(letters);
         throws.extend(read.ok_or(Mistake::Word { word: word.into(), position: throws.len() + 1 })?);

@@ -5,7 +5,11 @@ use rps_core::text::printable;
 use rps_proto::v1;
 use serde_json::json;
 
-use crate::{connection::Target, console, failure::Failure};
+use crate::{
+    console::{self, Failure},
+    display::wording::difficulty,
+    settings::Target,
+};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  rps bots\n  rps play --bot cycle")]
@@ -16,9 +20,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Failure> {
-    let connection = target.connect().await?;
-    let response = connection.game().list_bots(v1::ListBotsRequest::default()).await;
-    let bots = response.map_err(|status| connection.explain(status))?.into_inner().bots;
+    let client = target.connect().await?;
+    let response = client.stub().list_bots(v1::ListBotsRequest::default()).await;
+    let bots = response.map_err(|status| client.error(status))?.into_inner().bots;
     if arguments.json {
         let bots: Vec<_> = bots
             .iter()
@@ -35,8 +39,4 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
             printable(&bot.description)
         ))
     })
-}
-
-pub(crate) fn difficulty(bot: &v1::BotInfo) -> String {
-    bot.difficulty().as_str_name().trim_start_matches("DIFFICULTY_").to_ascii_lowercase()
 }

@@ -3,7 +3,7 @@
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::{console, failure::Failure};
+use crate::console::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -8,22 +8,22 @@ use std::{
 
 use http::uri::Authority;
 
-pub(super) const DEFAULT_PORT: u16 = 50051;
+pub(crate) const DEFAULT_PORT: u16 = 50051;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Address {
     host: String,
     port: u16,
-    pub(super) tls: bool,
+    pub(crate) tls: bool,
 }
 
 impl Address {
-    pub(super) fn url(&self, tls: bool) -> String {
+    pub(crate) fn url(&self, tls: bool) -> String {
         format!("{}://{}:{}", if tls { "https" } else { "http" }, self.host, self.port)
     }
 
     /// As certificates spell it.
-    pub(super) fn bare_host(&self) -> &str {
+    pub(crate) fn bare_host(&self) -> &str {
         self.host.trim_matches(['[', ']'])
     }
 
@@ -33,7 +33,7 @@ impl Address {
     }
 
     /// The same for every way to spell one place, and safe as a file's name on any system.
-    pub(super) fn file_stem(&self) -> String {
+    pub(crate) fn file_stem(&self) -> String {
         let host = if self.is_this_machine() { "localhost".into() } else { self.bare_host().to_ascii_lowercase() };
         let escape = |byte: u8| match byte {
             b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' => char::from(byte).to_string(),
@@ -42,7 +42,7 @@ impl Address {
         format!("{}_{}", String::from_iter(host.bytes().map(escape)), self.port)
     }
 
-    pub(super) fn is_same_place(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_place(&self, other: &Self) -> bool {
         self.file_stem() == other.file_stem()
     }
 }
@@ -56,7 +56,7 @@ impl FromStr for Address {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (rest.trim_end_matches('/'), false, 80),
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (rest.trim_end_matches('/'), true, 443),
             Some(_) => return Err("a URL starts with http:// or https://"),
-            None => (text.trim(), false, DEFAULT_PORT),
+            None => (text.trim().trim_end_matches('/'), false, DEFAULT_PORT),
         };
         let authority: Authority = text.parse().map_err(|_| EXPECTED)?;
         let host = authority.host();
@@ -105,6 +105,7 @@ mod tests {
         for (typed, address) in [
             ("localhost:7", "localhost:7"),
             ("localhost", "localhost:50051"),
+            ("localhost:7/", "localhost:7"),
             (" HTTP://127.0.0.1:7/ ", "127.0.0.1:7"),
             ("http://localhost", "localhost:80"),
             ("https://localhost", "https://localhost:443"),

@@ -2,26 +2,58 @@
 
 use std::time::Duration;
 
-use tonic::{Code, Status};
-use tonic_types::StatusExt;
+use tokio::time::Instant;
+use tonic::Code;
+
+use super::Error;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 /// Shorter than the grace that a server gives after an outage.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 const LONGEST_HINT: Duration = Duration::from_secs(60);
+/// What has never answered may be no rps server at all.
+const SHORT_PATIENCE: Duration = Duration::from_secs(5);
 
-/// tonic has several codes for a broken connection, where gRPC has `UNAVAILABLE`.
-pub(crate) fn code_of(status: &Status) -> Code {
-    let is_from_service = !status.details().is_empty();
-    match status.code() {
-        Code::Unknown | Code::Internal | Code::Cancelled if !is_from_service => Code::Unavailable,
-        code => code,
+/// How long to go on trying.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Patience {
+    /// When the server is unavailable.
+    pub(crate) outage: Duration,
+    /// When it refuses, with a hint of when to come back.
+    pub(crate) busy: Duration,
+}
+
+impl Patience {
+    pub(crate) const NONE: Self = Self { outage: Duration::ZERO, busy: Duration::ZERO };
+    /// For a person, who would rather be told that the server is busy.
+    pub(crate) const UNLESS_BUSY: Self = Self { outage: SHORT_PATIENCE, busy: Duration::ZERO };
+    /// A seat is also kept through a full server: when a replica dies, its players may fill the others for a moment.
+    pub(crate) const SEATED: Self = Self { outage: Duration::from_secs(300), busy: Duration::from_secs(300) };
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self { outage: SHORT_PATIENCE, busy: SHORT_PATIENCE }
     }
 }
 
-/// A seat is also kept through a full server: when a replica dies, its players may fill the others for a moment.
-pub(crate) fn may_pass(status: &Status, is_seated: bool) -> bool {
-    code_of(status) == Code::Unavailable || (is_seated && status.get_details_retry_info().is_some())
+/// One run of failures.
+#[derive(Default)]
+pub(crate) struct Retry {
+    since: Option<Instant>,
+    backoff: Backoff,
+}
+
+impl Retry {
+    /// None if another try is pointless, or would come too late.
+    pub(crate) fn wait_after(&mut self, error: &Error, patience: Patience) -> Option<Duration> {
+        let limit = match error.code()? {
+            Code::Unavailable => patience.outage,
+            _ => error.retry_after().map(|_| patience.busy)?,
+        };
+        let (since, wait) = (self.since.get_or_insert_with(Instant::now), self.backoff.next(error.retry_after()));
+        (since.elapsed() + wait <= limit).then_some(wait)
+    }
 }
 
 #[derive(Default)]
@@ -29,29 +61,37 @@ pub(crate) struct Backoff(Duration);
 
 impl Backoff {
     /// At least the server's hint. Jitter keeps a recovering server from getting everyone at once.
-    pub(crate) fn next(&mut self, status: Option<&Status>) -> Duration {
+    pub(crate) fn next(&mut self, hint: Option<Duration>) -> Duration {
         self.0 = (2 * self.0).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
-        let hint = status.and_then(|status| status.get_details_retry_info()?.retry_delay);
         hint.unwrap_or_default().min(LONGEST_HINT) + self.0.mul_f64(rand::random_range(0.5..1.0))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use tonic_types::ErrorDetails;
-
     use super::*;
 
     #[test]
-    fn waits_grow_to_a_limit_and_respect_the_servers_hint() {
+    fn waits_grow_to_a_limit() {
         let mut backoff = Backoff::default();
         let waits: Vec<Duration> = (0..20).map(|_| backoff.next(None)).collect();
         assert!((FIRST_BACKOFF / 2..=FIRST_BACKOFF).contains(&waits[0]));
         assert!((LONGEST_BACKOFF / 2..=LONGEST_BACKOFF).contains(&waits[19]));
-        for (hint, least) in [(7, 7), (1_000_000, 60)] {
-            let details = ErrorDetails::with_retry_info(Some(Duration::from_secs(hint)));
-            let busy = Status::with_error_details(Code::ResourceExhausted, "busy", details);
-            assert_eq!(Backoff::default().next(Some(&busy)).as_secs(), least);
+    }
+
+    #[test]
+    fn a_hint_is_kept_to_if_there_is_time() {
+        for (code, hint, patience, seconds) in [
+            (Code::ResourceExhausted, Some(7), Patience::SEATED, Some(7)),
+            (Code::ResourceExhausted, Some(1_000_000), Patience::SEATED, Some(60)),
+            (Code::ResourceExhausted, Some(7), Patience::default(), None),
+            (Code::ResourceExhausted, None, Patience::SEATED, None),
+            (Code::Unavailable, None, Patience::default(), Some(0)),
+            (Code::Unavailable, None, Patience::NONE, None),
+        ] {
+            let retry_after = hint.map(Duration::from_secs);
+            let error = Error::Refused { code, reason: String::new(), message: String::new(), retry_after };
+            assert_eq!(Retry::default().wait_after(&error, patience).map(|wait| wait.as_secs()), seconds, "{error:?}");
         }
     }
 }

@@ -3,15 +3,15 @@
 use rps_core::{Throw, Variant};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
-use super::Fault;
-use crate::throws;
+use super::fault::Fault;
+use crate::input::throw_list;
 
 /// The most that a program may print for one throw, blank lines included.
-pub(super) const LONGEST_ANSWER: usize = 1024;
+pub(crate) const LONGEST_ANSWER: usize = 1024;
 
 /// The throw on the next line that is not blank, or `None` at the end of the output.
 /// A cancelled call leaves what it has read in `so_far`, for the next.
-pub(super) async fn read(
+pub(crate) async fn read(
     output: &mut (impl AsyncBufRead + Unpin),
     so_far: &mut Vec<u8>,
     variant: Variant,
@@ -20,7 +20,7 @@ pub(super) async fn read(
         let mut allowed = output.take((LONGEST_ANSWER - so_far.len()) as u64);
         let has_ended = allowed.read_until(b'\n', so_far).await.unwrap_or(0) == 0;
         let text = String::from_utf8_lossy(so_far);
-        let line = text.trim_matches(throws::is_blank).to_owned();
+        let line = text.trim_matches(throw_list::is_blank).to_owned();
         if has_ended || (!line.is_empty() && text.ends_with('\n')) {
             so_far.clear();
             return (!line.is_empty()).then(|| read_throw(&line, variant)).transpose();
@@ -30,9 +30,8 @@ pub(super) async fn read(
 }
 
 fn read_throw(line: &str, variant: Variant) -> Result<Throw, Fault> {
-    match throws::parse(line).as_deref() {
-        Ok([typed]) => typed.within(variant).ok(),
-        _ => None,
+    match throw_list::parse(line).as_deref() {
+        Ok(&[throw]) if variant.allows(throw) => Ok(throw),
+        _ => Err(Fault::Nonsense { line: line.to_owned(), variant }),
     }
-    .ok_or_else(|| Fault::Nonsense { line: line.to_owned(), variant })
 }

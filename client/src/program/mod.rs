@@ -8,11 +8,12 @@ mod shell;
 
 use std::{io, process::Stdio, time::Duration};
 
-use answer::LONGEST_ANSWER;
+pub(crate) use answer::{LONGEST_ANSWER, read as read_answer};
 pub(crate) use fault::{Fault, Forfeit};
 use group::Group;
 pub(crate) use group::end_all;
-use pipes::{ErrorOutput, Input};
+pub(crate) use pipes::ErrorOutput;
+use pipes::Input;
 use rps_core::{Throw, Variant, text::quoted};
 pub(crate) use shell::quote;
 use tokio::{
@@ -21,7 +22,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::failure::Failure;
+use crate::console::Failure;
 
 /// How long a program that is ending gets to exit.
 const GRACE: Duration = Duration::from_millis(500);
@@ -62,7 +63,7 @@ impl Program {
 
     /// Its next throw, if that comes within `patience`. Cancelling the wait loses nothing.
     pub(crate) async fn next_throw(&mut self, patience: Duration) -> Result<Throw, Fault> {
-        let answer = answer::read(&mut self.output, &mut self.answer, self.variant);
+        let answer = read_answer(&mut self.output, &mut self.answer, self.variant);
         match timeout(patience, answer).await.map_err(|_| Fault::Silent(patience))?? {
             Some(throw) => Ok(throw),
             None => Err(Fault::Ended(self.group.exit_status(GRACE).await)),

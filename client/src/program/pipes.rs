@@ -45,13 +45,13 @@ impl Input {
     }
 }
 
-pub(super) struct ErrorOutput {
+pub(crate) struct ErrorOutput {
     tail: watch::Receiver<Vec<u8>>,
     _reader: AbortOnDropHandle<()>,
 }
 
 impl ErrorOutput {
-    pub(super) fn follow(mut pipe: impl AsyncRead + Send + Unpin + 'static) -> Self {
+    pub(crate) fn follow(mut pipe: impl AsyncRead + Send + Unpin + 'static) -> Self {
         let (keeper, tail) = watch::channel(Vec::new());
         let reader = tokio::spawn(async move {
             let mut bytes = [0; 4096];
@@ -66,7 +66,7 @@ impl ErrorOutput {
     }
 
     /// The last lines, once the output has ended or `patience` has run out.
-    pub(super) async fn last_lines(&mut self, patience: Duration) -> Vec<String> {
+    pub(crate) async fn last_lines(&mut self, patience: Duration) -> Vec<String> {
         _ = timeout(patience, async { while self.tail.changed().await.is_ok() {} }).await;
         let text = String::from_utf8_lossy(&self.tail.borrow()).replace('\t', "    ");
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();

@@ -11,6 +11,7 @@ pub(super) enum Input {
     Click(Position),
     Paste(String),
     Interrupt,
+    Suspend,
 }
 
 impl Input {
@@ -20,6 +21,7 @@ impl Input {
             // Control with Alt is how Windows reports AltGr, which types ordinary characters.
             Event::Key(key) if key.modifiers - KeyModifiers::SHIFT == KeyModifiers::CONTROL => match key.code {
                 KeyCode::Char('c' | 'C') => Some(Self::Interrupt),
+                KeyCode::Char('z' | 'Z') => Some(Self::Suspend),
                 KeyCode::Char('h') => Some(Self::Key(KeyCode::Backspace)),
                 KeyCode::Char('j') => Some(Self::Key(KeyCode::Enter)),
                 _ => None,
@@ -35,6 +37,11 @@ impl Input {
             Event::Paste(text) => Some(Self::Paste(text)),
             _ => None,
         }
+    }
+
+    /// Whether it is a letter that no key of the game has, as under a Russian or Greek layout.
+    pub(super) fn is_of_another_alphabet(&self) -> bool {
+        matches!(self, Self::Key(KeyCode::Char(typed)) if typed.is_alphabetic() && !typed.is_ascii())
     }
 
     /// The key as a command, whatever Caps Lock says.

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use clap::{Args, builder::FalseyValueParser};
+use clap::Args;
 use ratatui::{buffer::Buffer, style::Color};
 
 // Mid-tones, which read on both light and dark backgrounds.
@@ -19,16 +19,28 @@ pub(super) const GREY: Color = Color::Indexed(244);
 #[derive(Args, Clone, Copy)]
 pub(crate) struct Appearance {
     /// Play line by line instead of on the full screen, as for a screen reader
-    #[arg(long, env = "RPS_PLAIN", value_parser = FalseyValueParser::new(), display_order = 800)]
+    #[arg(long, env = "RPS_PLAIN", value_parser = switch, display_order = 800)]
     plain: bool,
 
     /// Draw the full screen with ASCII characters only
-    #[arg(long, env = "RPS_ASCII", value_parser = FalseyValueParser::new(), display_order = 801)]
+    #[arg(long, env = "RPS_ASCII", value_parser = switch, display_order = 801)]
     ascii: bool,
 
     /// Show each result at once, with nothing moving
-    #[arg(long, env = "RPS_NO_ANIMATION", value_parser = FalseyValueParser::new(), display_order = 802)]
+    #[arg(long, env = "RPS_NO_ANIMATION", value_parser = switch, display_order = 802)]
     no_animation: bool,
+}
+
+/// A variable's value. Empty is unset, and a typing mistake is not taken for a yes.
+fn switch(text: &str) -> Result<bool, &'static str> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "" | "n" | "no" | "f" | "false" | "off" => Ok(false),
+        "y" | "yes" | "t" | "true" | "on" => Ok(true),
+        number => number
+            .parse::<u32>()
+            .map(|number| number > 0)
+            .map_err(|_| "its variable takes 1 or 0, true or false, yes or no"),
+    }
 }
 
 impl Appearance {

@@ -4,9 +4,10 @@
 //! that state; and a driver, which connects both to the terminal and the server.
 
 mod art;
-mod bout;
 mod input;
+mod job_control;
 mod look;
+mod match_view;
 mod menu;
 mod page;
 mod rules;
@@ -16,7 +17,6 @@ mod testing;
 mod text;
 mod window;
 
-pub(crate) use bout::play_on_screen;
 pub(crate) use look::Appearance;
+pub(crate) use match_view::play_on_screen;
 pub(crate) use menu::run_menu;
-pub(crate) use terminal::restore_terminal;

@@ -18,7 +18,7 @@ use super::{
     text,
     window::{Scene, Window},
 };
-use crate::failure::Failure;
+use crate::console::Failure;
 
 const WIDEST: u16 = 100;
 const HEADING: &str = "# ";

@@ -2,7 +2,7 @@
 
 use rps_core::{Throw, Variant};
 
-use crate::game::wording;
+use crate::display::wording;
 
 pub(super) const TITLE: &str = "How to play";
 

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufWriter, IsTerminal, Stdout},
+    mem::ManuallyDrop,
     panic,
     sync::{
         Once,
@@ -14,7 +15,7 @@ use crossterm::{
     event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture},
     execute,
     style::ResetColor,
-    terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode},
+    terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode},
 };
 use ratatui::{backend::CrosstermBackend, buffer::Buffer};
 
@@ -28,7 +29,7 @@ pub(super) fn is_attached() -> bool {
 }
 
 /// Does nothing unless the terminal is taken, so it is safe on any path, any number of times.
-pub(crate) fn restore_terminal() {
+pub(super) fn restore_terminal() {
     if TAKEN.swap(false, Ordering::SeqCst) {
         _ = execute!(io::stdout(), DisableMouseCapture);
         _ = disable_raw_mode();
@@ -37,7 +38,8 @@ pub(crate) fn restore_terminal() {
 }
 
 pub(super) struct Terminal {
-    frames: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Ratatui's own clean-up prints its failure, which panics if the terminal has closed.
+    frames: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_mouse: bool,
 }
 
@@ -53,13 +55,21 @@ impl Terminal {
             }));
         });
         let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
-        let terminal = Self { frames: ratatui::Terminal::new(backend)?, has_mouse: false };
+        let mut terminal = Self { frames: ManuallyDrop::new(ratatui::Terminal::new(backend)?), has_mouse: false };
+        terminal.take_again().map(|()| terminal)
+    }
+
+    /// After a suspension, when the shell has had the terminal. The next frame is drawn whole.
+    pub(super) fn take_again(&mut self) -> io::Result<()> {
+        restore_terminal();
+        self.has_mouse = false;
+        self.frames.swap_buffers();
         TAKEN.store(true, Ordering::SeqCst);
         enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen)?;
+        execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
         // An old Windows console has no bracketed paste, and can do without.
         _ = execute!(io::stdout(), EnableBracketedPaste);
-        Ok(terminal)
+        Ok(())
     }
 
     /// While the game has the mouse, the player cannot select text with it.
@@ -82,8 +92,6 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         restore_terminal();
-        // Ratatui's own clean-up prints its failure, which panics if the terminal has hung up.
-        _ = self.frames.show_cursor();
     }
 }
 

@@ -8,8 +8,14 @@ use futures_util::StreamExt;
 use ratatui::{buffer::Buffer, layout::Rect, style::Style};
 use tokio::time::timeout_at;
 
-use super::{input::Input, look::Look, terminal::Terminal, text};
-use crate::{failure::Failure, interrupt::Interrupt};
+use super::{
+    input::Input,
+    job_control::JobControl,
+    look::Look,
+    terminal::{self, Terminal, restore_terminal},
+    text,
+};
+use crate::console::{Failure, Interrupt};
 
 const SMALLEST: (u16, u16) = (40, 12);
 /// A flood of events, as when a long match is replayed, draws no more often than this.
@@ -45,6 +51,7 @@ pub(super) struct Window {
     events: EventStream,
     terminal: Terminal,
     interrupt: Interrupt,
+    jobs: JobControl,
     next_frame: Instant,
     pub(super) look: Look,
     /// As last drawn, which is what a click was aimed at.
@@ -54,7 +61,8 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn open(look: Look, interrupt: &Interrupt) -> Result<Self, Failure> {
-        interrupt.include_termination()?;
+        interrupt.guard_terminal(restore_terminal)?;
+        let jobs = JobControl::listen()?;
         let terminal = Terminal::take()
             .map_err(|error| Failure::Failed(format!("cannot use the full screen ({error}); try --plain")))?;
         let (events, interrupt) = (EventStream::new(), interrupt.clone());
@@ -62,6 +70,7 @@ impl Window {
             events,
             terminal,
             interrupt,
+            jobs,
             next_frame: Instant::now(),
             look,
             area: Rect::ZERO,
@@ -71,13 +80,26 @@ impl Window {
 
     /// Keeps `scene` on show until the player does something. Cancelling the wait loses nothing.
     pub(super) async fn show(&mut self, scene: &impl Scene) -> Result<Input, Failure> {
+        // Whatever fails because the terminal has closed, the player has simply gone.
+        self.await_input(scene)
+            .await
+            .map_err(|failure| if terminal::is_attached() { failure } else { Failure::Interrupted })
+    }
+
+    async fn await_input(&mut self, scene: &impl Scene) -> Result<Input, Failure> {
         loop {
             let wake = self.refresh(scene)?;
-            let heard = self.interrupt.abandons(async { Ok(timeout_at(wake.into(), next(&mut self.events)).await) });
-            match heard.await?.unwrap_or(Ok(None))? {
-                Some(Input::Interrupt) => return Err(Failure::Interrupted),
-                Some(input) => return Ok(input),
-                None => {}
+            let heard = self
+                .interrupt
+                .or_interrupted(async { timeout_at(wake.into(), next(&mut self.events)).await.unwrap_or(Ok(None)) });
+            tokio::select! {
+                () = self.jobs.resumed(restore_terminal) => self.terminal.take_again()?,
+                heard = heard => match heard? {
+                    Some(Input::Interrupt) => return Err(Failure::Interrupted),
+                    Some(Input::Suspend) => self.jobs.suspend(),
+                    Some(input) => return Ok(input),
+                    None => {}
+                },
             }
         }
     }

@@ -103,6 +103,12 @@ impl Process {
         _ = self.child.wait();
     }
 
+    #[cfg(target_os = "linux")]
+    pub(crate) fn peak_megabytes(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        words(status.split_once("VmHWM:").unwrap().1)[0].parse::<u64>().unwrap() * 1024 / 1_000_000
+    }
+
     pub(crate) fn close_output(&mut self) {
         self.output = None;
     }

@@ -8,6 +8,7 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 use prost::Message;
+use rps_proto::v1::{PlayMatchRequest, PlayMatchResponse, play_match_response::Event};
 use tokio::runtime::Runtime;
 use tonic::{
     Request, Response, Status, Streaming,
@@ -63,6 +64,16 @@ impl Liar {
             Server::builder().serve_with_incoming(service, incoming.with_nodelay(Some(true))).await
         });
         Self { address, calls, _runtime: runtime }
+    }
+
+    /// The same for `PlayMatch`, event by event.
+    pub(crate) fn of_matches(
+        upstream: &str,
+        tamper: impl Fn(Event) -> Vec<Result<Event, Status>> + Send + Sync + 'static,
+    ) -> Self {
+        Self::start::<PlayMatchRequest, _>(upstream, move |response: PlayMatchResponse| {
+            response.event.into_iter().flat_map(&tamper).map(|answer| answer.map(Into::into)).collect()
+        })
     }
 
     /// The value of `key` in each call so far.

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use rps_proto::v1::{self, PlayMatchRequest, PlayMatchResponse, play_match_response::Event};
+use rps_proto::v1::{self, play_match_response::Event};
 use serde_json::{Value, json};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -50,16 +50,10 @@ fn warns(report: &Value, reason: &str) -> bool {
 
 type Answers = Vec<Result<Event, Status>>;
 
-fn match_liar(upstream: &str, tamper: impl Fn(Event) -> Answers + Send + Sync + 'static) -> Liar {
-    Liar::start::<PlayMatchRequest, _>(upstream, move |response: PlayMatchResponse| {
-        response.event.into_iter().flat_map(&tamper).map(|answer| answer.map(Into::into)).collect()
-    })
-}
-
 /// Tells no lies, and says when the first round has been played.
 fn witness(upstream: &str) -> (Liar, impl Fn() + use<>) {
     let (played, was_played) = mpsc::sync_channel(1);
-    let witness = match_liar(upstream, move |event| {
+    let witness = Liar::of_matches(upstream, move |event| {
         // By the second round, the generator has counted the first.
         if matches!(&event, Event::Round(round) if round.number > 1) {
             _ = played.try_send(());
@@ -132,6 +126,30 @@ fn a_missed_threshold_fails_the_run_and_is_named() {
 }
 
 #[test]
+fn times_rates_and_thresholds_are_taken_as_other_load_testers_write_them() {
+    let flags = "--matches 1 --rounds 1 --drain 1m30s --rate 0.5 --min-rounds-per-second 9/1h";
+    let report = report(run(&format!("load --local --json {flags} --max-p95 1h --max-p99 1us --max-p999 1h")), 1);
+    let limits = report["thresholds"].as_array().unwrap().iter().map(|check| json!([check["name"], check["limit"]]));
+    let expected =
+        json!([["max_p95", 3.6e6], ["max_p99", 0.001], ["max_p999", 3.6e6], ["min_rounds_per_second", 0.0025]]);
+    assert_eq!((&report["rate"], Value::from_iter(limits)), (&json!(0.5), expected));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_limit_on_open_files_is_raised_or_named() {
+    let server = Server::start("");
+    let limited = |limit: &str| {
+        let load = format!("load --server {} --streams 100 --connections 100 --matches 1 --rounds 1", server.address);
+        let (mut shell, pipe) = (std::process::Command::new("sh"), std::process::Stdio::piped);
+        shell.args(["-c", &format!(r#"ulimit {limit} && exec "$0" {load}"#)]).arg(rps(&[]).get_program());
+        Process::start(shell.stdout(pipe()).stderr(pipe())).finish()
+    };
+    limited("-Sn 64").fails(0, "");
+    limited("-n 64").fails(1, "limit of 64 open files; lower --connections");
+}
+
+#[test]
 fn bad_usage_names_its_cause() {
     for (flags, cause) in [
         ("", "--server HOST:PORT, or --local"),
@@ -141,6 +159,9 @@ fn bad_usage_names_its_cause() {
         ("--local --workload enumerate --rate 5", "--rate needs a bot or pairs workload"),
         ("--local --ramp 1m", "raise --duration"),
         ("--local --max-p99 20", "needs its unit"),
+        ("--local --max-p99 soon", "such as 500us, 20ms"),
+        ("--local --rate 1.500", "write 1500 or 1.5000"),
+        ("--local --rate 0", "more than 0"),
         ("--local --bot nobody", "'nobody'"),
         ("--local --scenario missing.toml", "cannot read missing.toml"),
         ("--local --scenario Cargo.toml", "Cargo.toml: line 1: 'package': unknown key"),
@@ -155,7 +176,7 @@ fn a_seed_repeats_the_throws() {
     let throws = |seed: u64| {
         let heard = Arc::new(Mutex::new(Vec::new()));
         let log = heard.clone();
-        let listener = match_liar(&server.address, move |event| {
+        let listener = Liar::of_matches(&server.address, move |event| {
             if let Event::Round(round) = &event {
                 log.lock().unwrap().push((round.yours, round.theirs));
             }
@@ -212,7 +233,7 @@ fn lies_about_a_match_are_caught() {
     ];
     let server = Server::start("");
     for (lie, fault) in lies {
-        let liar = match_liar(&server.address, lie);
+        let liar = Liar::of_matches(&server.address, lie);
         for workload in ["bot=1", "pairs=2"] {
             assert_caught(&load(&liar.address, &format!("--workload {workload} --matches 1 --rounds 3"), 1), fault);
         }
@@ -222,7 +243,7 @@ fn lies_about_a_match_are_caught() {
 /// One stream is dropped in place of the third round's result; `lie` then gets each event.
 fn lie_after_a_resume(server: &Server, lie: fn(&mut Event)) -> Value {
     let has_dropped = AtomicBool::new(false);
-    let liar = match_liar(&server.address, move |mut event| {
+    let liar = Liar::of_matches(&server.address, move |mut event| {
         if matches!(&event, Event::Round(round) if round.number == 3) && !has_dropped.swap(true, Ordering::SeqCst) {
             return vec![Err(Status::unavailable("restarting"))];
         } else if has_dropped.load(Ordering::SeqCst) {
@@ -268,7 +289,7 @@ fn what_a_server_loses_or_changes_during_an_outage_is_caught() {
 #[test]
 fn two_players_who_are_each_told_a_consistent_story_must_still_agree() {
     let server = Server::start("");
-    let liar = match_liar(&server.address, |event| match event {
+    let liar = Liar::of_matches(&server.address, |event| match event {
         Event::Accepted(_) => Vec::new(),
         Event::Round(mut round) => {
             round.your_salt = "0".repeat(32);
@@ -319,7 +340,7 @@ fn lies_about_sequences_and_games_are_caught() {
 #[test]
 fn a_refusal_is_an_error_by_its_code_and_its_retry_hint_is_obeyed() {
     let server = Server::start("");
-    let busy = match_liar(&server.address, |_| {
+    let busy = Liar::of_matches(&server.address, |_| {
         let hint = ErrorDetails::with_retry_info(Some(Duration::from_secs(30)));
         vec![Err(Status::with_error_details(Code::ResourceExhausted, "full\u{1b}[2J", hint))]
     });

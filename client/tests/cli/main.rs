@@ -1,4 +1,4 @@
-//! The real `rps` and `rps-server` binaries, as a script would use them.
+//! The real `rps` and `rps-server` binaries, as a script would use them, and the library against them.
 
 mod arena;
 mod completions;
@@ -6,6 +6,7 @@ mod enumerate;
 mod harness;
 mod interface;
 mod liar;
+mod library;
 mod load;
 mod people;
 mod play;
@@ -18,3 +19,7 @@ mod records;
 mod screen;
 mod self_play;
 mod server;
+mod settings;
+#[cfg(unix)]
+mod terminal;
+mod truthful;

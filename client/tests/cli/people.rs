@@ -13,7 +13,7 @@ fn text(value: &Value) -> String {
     value.as_str().unwrap().to_owned()
 }
 
-fn invitation(host: &mut Process) -> String {
+pub(crate) fn invitation(host: &mut Process) -> String {
     let waiting = host.event("waiting");
     format!("{}/{}", text(&waiting["address"]), text(&waiting["code"]))
 }
@@ -121,7 +121,7 @@ fn an_outage_longer_than_the_turn_costs_nobody_the_match() {
 }
 
 #[test]
-fn a_hundred_matches_survive_cut_lines_and_killed_servers_with_every_round_there_once() {
+fn a_hundred_matches_survive_cut_connections_and_killed_servers_with_every_round_there_once() {
     const CRASHES: usize = 4;
     const ROUNDS_BETWEEN: usize = 4;
     let mut server = Server::start("");
@@ -165,7 +165,7 @@ fn a_hundred_matches_survive_cut_lines_and_killed_servers_with_every_round_there
         assert_eq!((&host.1, guest.1), (&thrown, [guest.0, host.0]));
         assert_eq!(rounds(&server.run(&format!("watch {watch_code} --json")).ok()), thrown);
     }
-    assert!(proxy.cuts() >= 100, "only {} lines were cut", proxy.cuts());
+    assert!(proxy.cuts() >= 100, "only {} connections were cut", proxy.cuts());
 }
 
 #[test]

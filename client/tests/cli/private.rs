@@ -4,10 +4,12 @@ use std::fs;
 
 use crate::harness::*;
 
-/// Returns the paths of a new self-signed certificate for loopback, and of its key.
-fn certificate(folder: &std::path::Path, name: &str) -> [String; 2] {
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    [("pem", made.cert.pem()), ("key", made.signing_key.serialize_pem())].map(|(ending, text)| {
+/// Returns the paths of a new self-signed certificate, and of its key. Like one from `openssl req -x509`, it is
+/// marked as an authority's and has no subject alternative name.
+pub(crate) fn certificate(folder: &std::path::Path, name: &str) -> [String; 2] {
+    let (mut params, key) = (rcgen::CertificateParams::default(), rcgen::KeyPair::generate().unwrap());
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    [("pem", params.self_signed(&key).unwrap().pem()), ("key", key.serialize_pem())].map(|(ending, text)| {
         let path = folder.join(name).with_extension(ending);
         fs::write(&path, text).unwrap();
         path.to_str().unwrap().to_owned()

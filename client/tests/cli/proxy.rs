@@ -1,4 +1,4 @@
-//! A loopback proxy that keeps one address while the server behind it changes, and cuts lines.
+//! A loopback proxy that keeps one address while the server behind it changes, and cuts connections.
 
 use std::{
     net::TcpListener,

@@ -39,9 +39,21 @@ fn cells(count: u16) -> NonZero<u16> {
 impl Pty {
     /// Runs `rps` with the words of `line`, at 80 by 24.
     pub(crate) fn start(line: &str) -> Self {
-        let (pair, folder) = (native_pty_system().openpty(size(80, 24)).unwrap(), tempfile::tempdir().unwrap());
         let mut command = CommandBuilder::new(rps(&[]).get_program());
         command.args(words(line));
+        Self::run(command)
+    }
+
+    /// Runs `script` in a shell with job control, where `$0` is `rps`.
+    pub(crate) fn in_shell(script: &str) -> Self {
+        let mut command = CommandBuilder::new("/bin/sh");
+        command.args(["-m", "-c", script]);
+        command.arg(rps(&[]).get_program());
+        Self::run(command)
+    }
+
+    fn run(mut command: CommandBuilder) -> Self {
+        let (pair, folder) = (native_pty_system().openpty(size(80, 24)).unwrap(), tempfile::tempdir().unwrap());
         command.env_clear();
         command.env("TERM", "xterm-256color");
         command.env("RPS_DATA_DIR", folder.path());
@@ -117,6 +129,15 @@ impl Pty {
         self
     }
 
+    #[track_caller]
+    pub(crate) fn is_as_it_was_found(&mut self) -> &mut Self {
+        let screen = self.emulator.screen();
+        assert_eq!([screen.alternate_screen(), screen.hide_cursor(), screen.bracketed_paste()], [false; 3]);
+        assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
+        assert_eq!(settings(&*self.device), self.first_settings);
+        self
+    }
+
     /// Waits for the end, and checks that the terminal is as it was found.
     #[track_caller]
     pub(crate) fn exits_tidily(&mut self, status: u32) -> &mut Self {
@@ -124,11 +145,7 @@ impl Pty {
         while self.read(deadline) {}
         assert!(Instant::now() < deadline, "still running:\n{}", self.text());
         assert_eq!(self.child.wait().unwrap().exit_code(), status, "{}", self.text());
-        let screen = self.emulator.screen();
-        assert_eq!([screen.alternate_screen(), screen.hide_cursor(), screen.bracketed_paste()], [false; 3]);
-        assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
-        assert_eq!(settings(&*self.device), self.first_settings);
-        self
+        self.is_as_it_was_found()
     }
 }
 

@@ -62,6 +62,17 @@ fn control_c_keeps_the_seat_and_says_how_to_go_back() {
 }
 
 #[test]
+fn control_c_in_a_rematch_does_not_tell_of_the_match_before() {
+    let mut ada = Pty::start("host --listen 127.0.0.1:0 --rounds 1 --no-animation");
+    let mut bo = Pty::start(&format!("{} --no-animation", invitation(&mut ada).trim_start_matches("rps ")));
+    ada.sees("Choose your throw").breathes().types("p");
+    bo.sees("locked in").breathes().types("r").sees("You lose the match");
+    ada.sees("You win the match").breathes().types("\r");
+    bo.sees("wants a rematch").types("\r").sees("Choose your throw").types(CONTROL_C).exits_tidily(130);
+    assert_eq!(bo.text().trim(), "The match is not over. Go back to it with: rps resume");
+}
+
+#[test]
 fn a_lost_server_gives_the_terminal_back_with_the_cause() {
     let mut server = Server::start("");
     let mut player = Pty::start(&format!("play --server {}", server.address));

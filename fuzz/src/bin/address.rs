@@ -1,21 +1,23 @@
-//! A server's address. It is only parsed: nothing is looked up or dialled.
+//! A server's address, alone and in an invitation. It is only parsed: nothing is looked up or dialled.
 #![no_main]
 
-#[path = "../../../client/src/connection/address.rs"]
-mod address;
-
-use address::Address;
 use http::Uri;
+use rps_client::fuzzing::{address, invitation};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(address) = text.parse::<Address>() else { return };
-    assert_eq!(address.to_string().parse(), Ok(address.clone()), "{text:?}");
+    if let Some((server, code)) = invitation(text) {
+        assert!(!code.is_empty() && text.contains(&code), "{text:?}");
+        assert!(server.is_none_or(|server| address(&server).is_some()), "{text:?}");
+    }
 
-    let url: Uri = address.url(address.tls).parse().unwrap();
-    assert_eq!(url.host().unwrap().trim_matches(['[', ']']), address.bare_host(), "{text:?}");
-    assert!(!address.bare_host().is_empty() && url.port_u16().is_some(), "{text:?}");
+    let Some(forms) = address(text) else { return };
+    assert_eq!(address(&forms.text).as_ref(), Some(&forms), "{text:?}");
 
-    let stem = address.file_stem();
+    let url: Uri = forms.url.parse().unwrap();
+    assert_eq!(url.host().unwrap().trim_matches(['[', ']']), forms.host, "{text:?}");
+    assert!(!forms.host.is_empty() && url.port_u16().is_some(), "{text:?}");
+
+    let stem = forms.file_stem;
     assert!(stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-%_".contains(&byte)), "{stem}");
-    assert!(address.is_same_place(&text.to_ascii_uppercase().parse().unwrap()), "{text:?}");
+    assert_eq!(address(&text.to_ascii_uppercase()).unwrap().file_stem, stem, "{text:?}");
 });

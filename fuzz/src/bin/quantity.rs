@@ -4,18 +4,22 @@
 use std::time::Duration;
 
 use num_bigint::BigUint;
-use rps_core::quantity::{format_count, format_duration, parse_count_up_to, parse_duration, parse_u32, parse_u64};
+use rps_core::quantity::{format_count, format_duration, parse_count_up_to, parse_duration, parse_rate, parse_u32, parse_u64};
 
 const MOST_DECIMALS: usize = 19;
 /// Any larger power of ten is as far past every limit, and slower to work out.
 const LARGEST_EXPONENT: u32 = 99;
-const NANOS_PER_UNIT: [(&str, u64); 6] = [
+/// A name comes before any that it ends with.
+const NANOS_PER_UNIT: [(&str, u64); 9] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("\u{b5}s", 1_000),
+    ("\u{3bc}s", 1_000),
     ("ms", 1_000_000),
     ("s", 1_000_000_000),
     ("m", 60_000_000_000),
     ("h", 3_600_000_000_000),
     ("d", 86_400_000_000_000),
-    ("", 1_000_000_000),
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -26,6 +30,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert_eq!(parse_u32(text).ok(), expected.and_then(|count| count.try_into().ok()), "{text:?}");
     assert_eq!(parse_count_up_to(text, number).ok(), expected.filter(|&count| count <= number), "{text:?}");
     assert_eq!(parse_duration(text).ok(), duration(text), "{text:?}");
+    assert!(parse_rate(text).ok().is_none_or(|rate| rate.is_finite() && rate >= 0.0), "{text:?}");
 
     assert_eq!(parse_u64(&format_count(number).replace(',', "_")), Ok(number));
     let written = Duration::from_nanos(number);
@@ -52,9 +57,18 @@ fn count(text: &str) -> Option<u64> {
     (numerator / denominator).try_into().ok().filter(|_| is_whole && !may_be_thousands)
 }
 
+/// From the end, where the shortest unit is.
 fn duration(text: &str) -> Option<Duration> {
-    let text = text.trim().to_ascii_lowercase();
-    let (number, nanos) = NANOS_PER_UNIT.iter().find_map(|&(unit, nanos)| Some((text.strip_suffix(unit)?, nanos)))?;
-    let (numerator, denominator) = fraction(number.trim_end())?;
-    (numerator * nanos / denominator).try_into().ok().map(Duration::from_nanos)
+    let mut text = text.trim().to_ascii_lowercase();
+    if fraction(&text).is_some() {
+        text.push('s');
+    }
+    let (mut rest, mut total, mut last_unit) = (text.as_str(), BigUint::ZERO, 0);
+    while last_unit == 0 || !rest.is_empty() {
+        let (before, nanos) = NANOS_PER_UNIT.iter().find_map(|&(unit, nanos)| Some((rest.strip_suffix(unit)?, nanos)))?;
+        rest = before.trim_end_matches(|last: char| !last.is_alphabetic() || last == 'e');
+        let (numerator, denominator) = fraction(before[rest.len()..].trim()).filter(|_| nanos > last_unit)?;
+        (total, last_unit) = (total + numerator * nanos / denominator, nanos);
+    }
+    total.try_into().ok().map(Duration::from_nanos)
 }

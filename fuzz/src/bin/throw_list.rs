@@ -1,15 +1,7 @@
 //! A list of throws, whole and through a pipe, beside a reader that only splits it.
 #![no_main]
 
-#[path = "../../../client/src/throws/list.rs"]
-mod list;
-#[path = "../../../client/src/throws/stream.rs"]
-mod stream;
-
-use std::ops::ControlFlow;
-
-use list::InvalidList;
-use rps_core::{Throw, Variant};
+use rps_client::fuzzing::{ListError, piped_throw_list, throw_list};
 use rps_fuzz::{
     trickle::Trickle,
     words::{self, Mistake},
@@ -34,24 +26,16 @@ fn decode(bytes: &[u8]) -> String {
 }
 
 fn check_whole(text: &str) {
-    match (list::parse(text), words::list(text)) {
-        (Ok(read), Ok(expected)) => {
-            let throws: Vec<Throw> = read.iter().map(|typed| typed.within(Variant::LizardSpock).unwrap()).collect();
-            assert_eq!(throws, expected);
-            for ((typed, throw), position) in read.into_iter().zip(throws).zip(1..) {
-                let refusal = InvalidList::OtherVariant { throw, position, variant: Variant::Classic };
-                let is_classic = !matches!(throw, Throw::Lizard | Throw::Spock);
-                assert_eq!(typed.within(Variant::Classic), if is_classic { Ok(throw) } else { Err(refusal) });
-            }
-        }
+    match (throw_list(text), words::list(text)) {
+        (Ok(read), Ok(expected)) => assert_eq!(read, expected),
         (Err(error), Err(mistake)) => check_error(text, error, mistake),
         (read, expected) => panic!("{text:?} was read as {read:?}, not {expected:?}"),
     }
 }
 
-fn check_error(text: &str, error: InvalidList, mistake: Mistake) {
+fn check_error(text: &str, (error, at_fault): ListError, mistake: Mistake) {
     if let Mistake::Word { word: expected, position: start } = mistake {
-        let InvalidList::NotAThrow { word, position, line } = &error else { panic!("{text:?}: {error}") };
+        let Some((word, position, line)) = &at_fault else { panic!("{text:?}: {error}") };
         if expected.len() < LONG_WORD {
             assert_eq!((word, *position), (&expected, start as u64));
         } else {
@@ -60,21 +44,15 @@ fn check_error(text: &str, error: InvalidList, mistake: Mistake) {
         let line = text.split('\n').nth(*line as usize - 1).unwrap();
         assert!(line.contains(word) || line.contains('\\'), "{text:?}: {error}");
     }
-    let lower = list::parse(&format!("\n{text}")).unwrap_err();
+    let (lower, _) = throw_list(&format!("\n{text}")).unwrap_err();
     assert_eq!(line_named(&lower), line_named(&error).map(|line| line + 1), "{text:?}: {error}");
 }
 
-fn line_named(error: &InvalidList) -> Option<u64> {
-    let message = error.to_string();
+fn line_named(message: &str) -> Option<u64> {
     let (_, rest) = message.rsplit_once("line ")?;
     rest.split([' ', ')']).next()?.parse().ok()
 }
 
 fn check_piped(bytes: &[u8], piece: u8, text: &str) {
-    let mut throws = Vec::new();
-    let read = stream::read_list(Trickle::new(bytes, piece), |more| {
-        throws.extend(more);
-        ControlFlow::Continue(())
-    });
-    assert_eq!(read.map(|()| throws), list::parse(text).map_err(|error| error.to_string()));
+    assert_eq!(piped_throw_list(Trickle::new(bytes, piece)), throw_list(text).map_err(|(message, _)| message));
 }

@@ -4,15 +4,19 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 use rps_core::{Variant, game::Length, quantity::parse_duration};
-use rps_proto::{build, v1};
 
 use crate::{
-    commands::counts::one_to, console::counted, failure::Failure, program, screen::Appearance, throws::Source,
+    console::{Failure, counted},
+    input::counts::one_to,
+    lines::Source,
+    program,
+    screen::Appearance,
+    session::Terms,
 };
 
 /// What the match is to be.
 #[derive(Args)]
-pub(super) struct Terms {
+pub(super) struct TermsFlags {
     /// Play exactly N rounds, draws included [default: 3, or as many as the throws listed]
     #[arg(long, value_name = "N", value_parser = one_to::<{ u32::MAX }>, group = "length")]
     rounds: Option<u32>,
@@ -36,7 +40,7 @@ pub(super) struct Terms {
 
 /// Who plays, and how.
 #[derive(Args)]
-pub(super) struct Player {
+pub(super) struct PlayerFlags {
     /// Your throws, such as rps or "rock, paper" [default: the keyboard, or a pipe]
     #[arg(long, value_name = "LIST", group = "source")]
     throws: Option<String>,
@@ -76,9 +80,9 @@ fn odd(text: &str) -> Result<u32, String> {
         .and_then(|count| if count % 2 == 1 { Ok(count) } else { Err("it must be odd, such as 3 or 5".into()) })
 }
 
-impl Terms {
-    /// The request for these terms. A list that cannot finish the match is refused before it starts.
-    pub(super) fn start(&self, source: Option<&Source>) -> Result<v1::Start, Failure> {
+impl TermsFlags {
+    /// A list that cannot finish the match is refused before it starts.
+    pub(super) fn terms(&self, source: Option<&Source>) -> Result<Terms, Failure> {
         source.map_or(Ok(()), |source| source.check(self.variant)).map_err(Failure::bad_input)?;
         let first_to = self.first_to.or(self.best_of.map(|rounds| rounds.div_ceil(2)));
         let listed = source.and_then(Source::list_length);
@@ -93,15 +97,11 @@ impl Terms {
             _ => {}
         }
         let length = first_to.map(Length::FirstTo).or(self.rounds.or(listed).map(Length::Rounds));
-        Ok(build(|start: &mut v1::Start| {
-            start.set_variant(self.variant.into());
-            start.turn_time = self.turn_time.map(rps_proto::duration);
-            start.set_length(length.unwrap_or_default());
-        }))
+        Ok(Terms::from(length.unwrap_or_default()).variant(self.variant).turn_time(self.turn_time))
     }
 }
 
-impl Player {
+impl PlayerFlags {
     /// None for standard input, which must not be read until it is known that the screen has no use for it.
     pub(super) fn source(&self) -> Result<Option<Source>, Failure> {
         match (&self.throws, &self.throws_file, &self.program) {

@@ -5,22 +5,17 @@ mod flags;
 use std::net::SocketAddr;
 
 use clap::Args;
-use flags::{Name, Output, Player, Terms};
+use flags::{Name, Output, PlayerFlags, TermsFlags};
 use rps_core::{bots, quantity::parse_u64};
-use rps_proto::{
-    build,
-    v1::{self, start::Opponent},
-};
 
 use crate::{
-    connection::Target,
-    console,
-    failure::Failure,
-    game::play_by_lines,
-    interrupt::Interrupt,
+    console::{self, Failure, Interrupt},
+    input::Invitation,
+    lines::{Source, play_by_lines},
     screen::{Appearance, play_on_screen},
-    throws::Source,
-    venue::{Invitation, Plan, Venue},
+    session::{Opponent, Terms},
+    settings::Target,
+    setup::{MatchRequest, MatchSetup},
 };
 
 #[derive(Args)]
@@ -74,7 +69,7 @@ pub(crate) struct Join {
     name: Name,
 
     #[command(flatten)]
-    player: Player,
+    player: PlayerFlags,
 }
 
 #[derive(Args)]
@@ -98,7 +93,7 @@ pub(crate) struct Resume {
     token: Option<String>,
 
     #[command(flatten)]
-    player: Player,
+    player: PlayerFlags,
 }
 
 #[derive(Args)]
@@ -117,102 +112,99 @@ pub(crate) struct Watch {
 #[derive(Args)]
 struct Proposal {
     #[command(flatten)]
-    terms: Terms,
+    terms: TermsFlags,
 
     #[command(flatten)]
     name: Name,
 
     #[command(flatten)]
-    player: Player,
+    player: PlayerFlags,
 }
 
 fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.replacen("localhost", "127.0.0.1", 1)
+    text.trim()
+        .replacen("localhost", "127.0.0.1", 1)
         .parse()
         .map_err(|_| "expected IP:PORT, such as 0.0.0.0:50052; port 0 picks a free one")
 }
 
 impl Proposal {
-    fn errand(self, plan: impl FnOnce(v1::Start) -> Plan) -> Result<Errand, Failure> {
+    fn command(self, request: impl FnOnce(Terms) -> MatchRequest) -> Result<MatchCommand, Failure> {
         let source = self.player.source()?;
-        let mut start = self.terms.start(source.as_ref())?;
-        start.player_name = self.name.name;
-        Ok(Errand { plan: plan(start), source, output: self.player.output })
+        let request = request(self.terms.terms(source.as_ref())?);
+        Ok(MatchCommand { request, name: self.name.name, source, output: self.player.output })
     }
 }
 
 impl Play {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        self.proposal.errand(|mut start| {
-            start.opponent = Some(Opponent::bot(self.bot, self.seed));
-            Plan::Bot(start)
-        })
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
+        let bot = self.seed.map_or_else(|| Opponent::bot(&self.bot), |seed| Opponent::seeded_bot(&self.bot, seed));
+        self.proposal.command(|terms| MatchRequest::Bot(bot, terms))
     }
 }
 
 impl Host {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        self.proposal.errand(|start| Plan::Host(start, self.listen))
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
+        self.proposal.command(|terms| MatchRequest::Host(terms, self.listen))
     }
 }
 
 impl Quick {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        self.proposal.errand(|start| Plan::Quick(start, None))
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
+        self.proposal.command(|terms| MatchRequest::Quick(terms, None))
     }
 }
 
 impl Join {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        let start = build(|start: &mut v1::Start| start.player_name = self.name.name);
-        Ok(Errand {
-            plan: Plan::Join(start, self.invitation),
-            source: self.player.source()?,
-            output: self.player.output,
-        })
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
+        let (request, source) = (MatchRequest::Join(self.invitation), self.player.source()?);
+        Ok(MatchCommand { request, name: self.name.name, source, output: self.player.output })
     }
 }
 
 impl Resume {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
         if self.player.program.is_some() {
             return Err(Failure::bad_input("--program plays a match from its first round, so it cannot resume one"));
         }
-        Ok(Errand { plan: Plan::Resume(self.token), source: self.player.source()?, output: self.player.output })
+        let (request, source) = (MatchRequest::Resume(self.token), self.player.source()?);
+        Ok(MatchCommand { request, name: String::new(), source, output: self.player.output })
     }
 }
 
 impl Watch {
-    pub(crate) fn errand(self) -> Result<Errand, Failure> {
-        Ok(Errand { plan: Plan::Watch(self.invitation), source: None, output: self.output })
+    pub(crate) fn command(self) -> Result<MatchCommand, Failure> {
+        let request = MatchRequest::Watch(self.invitation);
+        Ok(MatchCommand { request, name: String::new(), source: None, output: self.output })
     }
 }
 
 /// What every match command comes down to.
-pub(crate) struct Errand {
-    plan: Plan,
+pub(crate) struct MatchCommand {
+    request: MatchRequest,
+    name: String,
     /// None for standard input.
     source: Option<Source>,
     output: Output,
 }
 
-impl Errand {
+impl MatchCommand {
     pub(crate) async fn run(
         self,
         target: &Target,
         appearance: Appearance,
         interrupt: &Interrupt,
     ) -> Result<(), Failure> {
-        let is_watching = matches!(self.plan, Plan::Watch(_));
+        let is_watching = matches!(self.request, MatchRequest::Watch(_));
         let look =
             appearance.with(self.output.appearance).look().filter(|_| self.source.is_none() && !self.output.json);
-        let mut venue = interrupt.abandons(Venue::reach(self.plan, target)).await?;
+        let mut setup = interrupt.or_interrupted(MatchSetup::new(self.request, &self.name, target)).await?;
         if let Some(look) = look {
-            return play_on_screen(venue, look, interrupt).await;
+            return play_on_screen(setup, look, interrupt).await;
         }
         let source = self.source.unwrap_or_else(if is_watching { Source::none } else { Source::standard_input });
-        let played = interrupt.abandons(play_by_lines(&mut venue, source, self.output.json)).await;
-        venue.leave().await.into_iter().for_each(console::note);
+        let played = interrupt.or_interrupted(play_by_lines(&mut setup, source, self.output.json)).await;
+        setup.leave().await.into_iter().for_each(console::note);
         played
     }
 }

@@ -9,8 +9,9 @@ use rps_core::Throw;
 
 use super::{
     canvas::Canvas,
+    gauge::{Gauge, Ink},
     sketches::{self, Sketch},
-    sprite::{Gauge, Ink, Sprite},
+    sprite::Sprite,
 };
 use crate::screen::look::{self, Look};
 

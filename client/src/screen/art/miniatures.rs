@@ -2,7 +2,7 @@
 
 use rps_core::Throw;
 
-use super::sprite::{Ink, Tone};
+use super::gauge::{Ink, Tone};
 
 type Miniature = [&'static str; 12];
 

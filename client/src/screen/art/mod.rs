@@ -2,6 +2,7 @@
 
 mod canvas;
 mod effects;
+mod gauge;
 mod hand;
 mod lettering;
 mod miniatures;

@@ -3,8 +3,8 @@
 use rps_core::Throw;
 
 use super::{
+    gauge::{Gauge, Ink, Tone},
     poses::{self, Joint, Part, WRIST_Y},
-    sprite::{Gauge, Ink, Tone},
 };
 
 /// A little squarer than a circle, which at three pixels wide would end in a point.

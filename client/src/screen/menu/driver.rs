@@ -5,34 +5,33 @@ use std::{env, pin::pin, time::Duration};
 use rps_proto::v1;
 use tokio::time::timeout;
 
-use super::state::{Menu, Wish};
+use super::state::{Menu, MenuAction};
 use crate::{
-    commands::{account, records::replay},
-    connection::Target,
-    failure::Failure,
-    game::wording,
-    interrupt::Interrupt,
+    console::{Failure, Interrupt},
+    display::wording,
+    records::{account, replay},
     screen::{
-        bout::{self, Parting},
         look::Look,
+        match_view::{self, ExitMessage},
         page::{Page, read, warn},
         window::Window,
     },
-    venue::Venue,
+    settings::Target,
+    setup::MatchSetup,
 };
 
 /// Work that is done sooner than this needs no page asking for patience.
 const A_MOMENT: Duration = Duration::from_millis(250);
 
 pub(crate) async fn run_menu(target: &Target, look: Look, interrupt: &Interrupt) -> Result<(), Failure> {
-    let (mut window, mut parting) = (Window::open(look, interrupt)?, Parting::default());
-    let ended = browse(&mut window, target, &mut parting).await;
+    let (mut window, mut exit_message) = (Window::open(look, interrupt)?, ExitMessage::default());
+    let ended = browse(&mut window, target, &mut exit_message).await;
     drop(window);
-    parting.print();
+    exit_message.print();
     ended
 }
 
-async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> Result<(), Failure> {
+async fn browse(window: &mut Window, target: &Target, exit_message: &mut ExitMessage) -> Result<(), Failure> {
     let mut menu = Menu::new(env::var("RPS_NAME").unwrap_or_default(), target.server().is_some());
     if let Some(server) = target.server()
         && let Some(account) = target.player(server)?
@@ -42,12 +41,12 @@ async fn browse(window: &mut Window, target: &Target, parting: &mut Parting) -> 
     }
     loop {
         let input = window.show(&menu).await?;
-        let granted = match menu.handle(&input, window.area) {
-            Some(Wish::Quit) => return Ok(()),
-            Some(wish) => grant(wish, window, &mut menu, target, parting).await,
+        let performed = match menu.handle(&input, window.area) {
+            Some(MenuAction::Quit) => return Ok(()),
+            Some(action) => perform(action, window, &mut menu, target, exit_message).await,
             None => Ok(()),
         };
-        match granted {
+        match performed {
             Err(Failure::Failed(cause) | Failure::BadInput(cause)) => {
                 read(window, Page::new("That did not work", [format!("{}.", wording::capitalised(&cause))])).await?;
             }
@@ -67,42 +66,42 @@ async fn fetch_and_read(
     }
 }
 
-async fn grant(
-    wish: Wish,
+async fn perform(
+    action: MenuAction,
     window: &mut Window,
     menu: &mut Menu,
     target: &Target,
-    parting: &mut Parting,
+    exit_message: &mut ExitMessage,
 ) -> Result<(), Failure> {
-    match wish {
-        Wish::ListBots => {
+    match action {
+        MenuAction::ListBots => {
             if let Some(bots) = wait_for(window, list_bots(target)).await? {
                 menu.offer_bots(bots);
             }
         }
-        Wish::Read(title, fetch) => fetch_and_read(window, title, fetch(target)).await?,
-        Wish::Replay(id) => fetch_and_read(window, "Replay", replay::page(id, target)).await?,
-        Wish::SignUp(name) => {
+        MenuAction::Read(title, fetch) => fetch_and_read(window, title, fetch(target)).await?,
+        MenuAction::Replay(id) => fetch_and_read(window, "Replay", replay::page(id, target)).await?,
+        MenuAction::SignUp(name) => {
             warn(window, target.exposure()).await?;
             fetch_and_read(window, "Welcome", account::sign_up_page(name, target)).await?;
             if let Some(account) = target.player(target.require_server()?)? {
                 menu.name = account.name;
             }
         }
-        Wish::Play(plan) => {
-            if let Some(venue) = wait_for(window, Venue::reach(*plan, target)).await? {
-                bout::play(window, venue, parting).await?;
+        MenuAction::Play(request) => {
+            if let Some(setup) = wait_for(window, MatchSetup::new(*request, &menu.name, target)).await? {
+                match_view::play(window, setup, exit_message).await?;
             }
         }
-        Wish::Quit => {}
+        MenuAction::Quit => {}
     }
     Ok(())
 }
 
 async fn list_bots(target: &Target) -> Result<Vec<v1::BotInfo>, Failure> {
-    let connection = target.connect_quietly().await?;
-    let response = connection.game().list_bots(v1::ListBotsRequest::default()).await;
-    Ok(response.map_err(|status| connection.explain(status))?.into_inner().bots)
+    let client = target.connect_quietly().await?;
+    let response = client.stub().list_bots(v1::ListBotsRequest::default()).await;
+    Ok(response.map_err(|status| client.error(status))?.into_inner().bots)
 }
 
 /// None if the player stops waiting.

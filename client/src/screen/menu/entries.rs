@@ -3,10 +3,10 @@
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
 use crate::{
-    commands::records::{history, leaderboard, stats},
-    connection::Target,
-    failure::Failure,
+    console::Failure,
+    records::{history, leaderboard, stats},
     screen::rules,
+    settings::Target,
 };
 
 /// Gets the lines of a page.

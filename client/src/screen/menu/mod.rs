@@ -2,6 +2,7 @@
 
 mod driver;
 mod entries;
+mod layout;
 mod state;
 #[cfg(test)]
 mod tests;

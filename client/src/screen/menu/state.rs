@@ -7,16 +7,17 @@ use rps_core::{
     game::Length,
     text::{player_name, printable},
 };
-use rps_proto::{
-    build,
-    v1::{self, start::Opponent},
-};
+use rps_proto::v1;
 
 use super::{
-    entries::{Action, ENTRIES, Fetch, Question},
-    view,
+    entries::{Action, ENTRIES, Entry, Fetch, Question},
+    layout::{self, Layout},
 };
-use crate::{screen::input::Input, venue::Plan};
+use crate::{
+    screen::input::Input,
+    session::{Opponent, Terms},
+    setup::MatchRequest,
+};
 
 const LENGTHS: [Length; 7] = [
     Length::FirstTo(2),
@@ -31,8 +32,8 @@ const LONGEST_NAME: usize = 32;
 const LONGEST_ANSWER: usize = 400;
 
 /// What the driver is to do.
-pub(super) enum Wish {
-    Play(Box<Plan>),
+pub(super) enum MenuAction {
+    Play(Box<MatchRequest>),
     ListBots,
     Read(&'static str, Fetch),
     Replay(Option<String>),
@@ -82,11 +83,26 @@ impl Menu {
         (self.bots, self.step) = (bots, Step::Bots);
     }
 
-    pub(super) fn handle(&mut self, input: &Input, area: Rect) -> Option<Wish> {
+    /// Each line's index, with its row.
+    pub(super) fn visible_lines(&self, list: Rect) -> Vec<(usize, Rect)> {
+        let spaced =
+            |(index, entry): (usize, &Entry)| entry.starts_group.then_some(None).into_iter().chain([Some(index)]);
+        match self.step {
+            Step::Bots => layout::visible(self.bot, (0..self.bots.len()).map(Some).collect(), list),
+            _ => layout::visible(self.entry, ENTRIES.iter().enumerate().flat_map(spaced).collect(), list),
+        }
+    }
+
+    pub(super) fn handle(&mut self, input: &Input, area: Rect) -> Option<MenuAction> {
         if matches!(self.step, Step::Typing { .. }) {
             return self.handle_typing(input);
         }
-        let clicked = if let Input::Click(at) = input { Some(view::line_at(self, area, *at)?) } else { None };
+        let clicked = match input {
+            Input::Click(at) => {
+                Some(self.visible_lines(Layout::of(area).list).into_iter().find(|(_, row)| row.contains(*at))?.0)
+            }
+            _ => None,
+        };
         let is_main = matches!(self.step, Step::Entries);
         let (cursor, count) = if is_main { (&mut self.entry, ENTRIES.len()) } else { (&mut self.bot, self.bots.len()) };
         *cursor = clicked.unwrap_or(*cursor);
@@ -99,11 +115,9 @@ impl Menu {
             KeyCode::Right if is_main => self.adjust(1),
             KeyCode::Enter | KeyCode::Char(' ') if is_main => return self.choose(),
             KeyCode::Enter | KeyCode::Char(' ') => {
-                let mut start = self.start();
-                start.opponent = Some(Opponent::bot(self.bots.get(self.bot)?.name.clone(), None));
-                return play(Plan::Bot(start));
+                return play(MatchRequest::Bot(Opponent::bot(&self.bots.get(self.bot)?.name), self.terms()));
             }
-            KeyCode::Char('q') if is_main => return Some(Wish::Quit),
+            KeyCode::Char('q') if is_main => return Some(MenuAction::Quit),
             KeyCode::Esc if is_main => self.entry = ENTRIES.len() - 1,
             KeyCode::Esc | KeyCode::Left | KeyCode::Backspace | KeyCode::Char('q') => self.step = Step::Entries,
             _ => {}
@@ -120,16 +134,16 @@ impl Menu {
         }
     }
 
-    fn choose(&mut self) -> Option<Wish> {
+    fn choose(&mut self) -> Option<MenuAction> {
         let entry = &ENTRIES[self.entry];
         match entry.action {
-            Action::ChooseBot => return Some(Wish::ListBots),
-            Action::Host => return play(Plan::Host(self.start(), None)),
-            Action::Quick if self.has_server => return play(Plan::Quick(self.start(), None)),
+            Action::ChooseBot => return Some(MenuAction::ListBots),
+            Action::Host => return play(MatchRequest::Host(self.terms(), None)),
+            Action::Quick if self.has_server => return play(MatchRequest::Quick(self.terms(), None)),
             Action::Quick => self.ask(Question::Server),
-            Action::Resume => return play(Plan::Resume(None)),
-            Action::Read(fetch) => return Some(Wish::Read(entry.label, fetch)),
-            Action::Quit => return Some(Wish::Quit),
+            Action::Resume => return play(MatchRequest::Resume(None)),
+            Action::Read(fetch) => return Some(MenuAction::Read(entry.label, fetch)),
+            Action::Quit => return Some(MenuAction::Quit),
             Action::ChangeLength | Action::ChangeVariant => self.adjust(1),
             Action::Ask(question) => self.ask(question),
         }
@@ -141,7 +155,7 @@ impl Menu {
         self.step = Step::Typing { question, answer, objection: None };
     }
 
-    fn handle_typing(&mut self, input: &Input) -> Option<Wish> {
+    fn handle_typing(&mut self, input: &Input) -> Option<MenuAction> {
         let Step::Typing { question, mut answer, .. } = std::mem::take(&mut self.step) else { return None };
         let mut objection = None;
         match input {
@@ -150,7 +164,7 @@ impl Menu {
             Input::Key(KeyCode::Backspace) => _ = answer.pop(),
             Input::Key(KeyCode::Esc) => return None,
             Input::Key(KeyCode::Enter) => match self.accept(question, answer.trim()) {
-                Ok(wish) => return wish,
+                Ok(action) => return action,
                 Err(why) => objection = Some(why),
             },
             _ => {}
@@ -159,13 +173,13 @@ impl Menu {
         None
     }
 
-    fn accept(&mut self, question: Question, answer: &str) -> Result<Option<Wish>, String> {
+    fn accept(&mut self, question: Question, answer: &str) -> Result<Option<MenuAction>, String> {
         Ok(match question {
-            Question::Invitation => play(Plan::Join(self.start(), answer.parse()?)),
-            Question::WatchCode => play(Plan::Watch(answer.parse()?)),
-            Question::AccountName => Some(Wish::SignUp(answer.into())),
-            Question::MatchId => Some(Wish::Replay((!answer.is_empty()).then(|| answer.into()))),
-            Question::Server => play(Plan::Quick(self.start(), Some(answer.parse()?))),
+            Question::Invitation => play(MatchRequest::Join(answer.parse()?)),
+            Question::WatchCode => play(MatchRequest::Watch(answer.parse()?)),
+            Question::AccountName => Some(MenuAction::SignUp(answer.into())),
+            Question::MatchId => Some(MenuAction::Replay((!answer.is_empty()).then(|| answer.into()))),
+            Question::Server => play(MatchRequest::Quick(self.terms(), Some(answer.parse()?))),
             Question::Name => {
                 self.name = player_name(answer, LONGEST_NAME).map_err(|error| error.to_string())?.into();
                 None
@@ -173,17 +187,13 @@ impl Menu {
         })
     }
 
-    fn start(&self) -> v1::Start {
-        build(|start: &mut v1::Start| {
-            start.player_name = self.name.clone();
-            start.set_variant(self.variant.into());
-            start.set_length(self.length());
-        })
+    fn terms(&self) -> Terms {
+        Terms::from(self.length()).variant(self.variant)
     }
 }
 
-fn play(plan: Plan) -> Option<Wish> {
-    Some(Wish::Play(Box::new(plan)))
+fn play(request: MatchRequest) -> Option<MenuAction> {
+    Some(MenuAction::Play(Box::new(request)))
 }
 
 fn append(answer: &mut String, text: &str) {

@@ -3,21 +3,20 @@ use std::time::Instant;
 use crossterm::event::KeyCode;
 use insta::assert_snapshot;
 use ratatui::layout::Rect;
+use rps_core::{Variant, game::Length};
 use rps_proto::{
     build,
-    v1::{
-        self, Difficulty,
-        start::{Length, Opponent},
-    },
+    v1::{self, Difficulty},
 };
 
 use super::{
     entries::ENTRIES,
-    state::{Menu, Wish},
+    state::{Menu, MenuAction},
 };
 use crate::{
     screen::{input::Input, look::Look, page::Page, rules, testing::*},
-    venue::Plan,
+    session::{Opponent, Terms},
+    setup::MatchRequest,
 };
 
 const DOWN: Input = Input::Key(KeyCode::Down);
@@ -26,17 +25,17 @@ fn screen(menu: &Menu, area: Rect, look: Look) -> String {
     as_text(&frame(menu, area, look, Instant::now()))
 }
 
-fn choose(menu: &mut Menu, label: &str) -> Option<Wish> {
+fn choose(menu: &mut Menu, label: &str) -> Option<MenuAction> {
     menu.handle(&click_on(&screen(menu, USUAL, FULL), label), USUAL)
 }
 
-fn answer(menu: &mut Menu, text: &str) -> Option<Wish> {
+fn answer(menu: &mut Menu, text: &str) -> Option<MenuAction> {
     menu.handle(&Input::Paste(text.into()), USUAL);
     menu.handle(&ENTER, USUAL)
 }
 
-fn plan(wish: Option<Wish>) -> Option<Plan> {
-    if let Wish::Play(plan) = wish? { Some(*plan) } else { None }
+fn plan(action: Option<MenuAction>) -> Option<MatchRequest> {
+    if let MenuAction::Play(plan) = action? { Some(*plan) } else { None }
 }
 
 fn offer_bots(menu: &mut Menu) {
@@ -93,18 +92,18 @@ fn the_chosen_length_game_name_and_bot_reach_the_request() {
     }
     answer(&mut menu, " 石 Ada ");
     assert_shows(&screen(&menu, USUAL, FULL), &["best of 5", "lizard and Spock", "石 Ada"]);
-    assert!(matches!(choose(&mut menu, "Play the computer"), Some(Wish::ListBots)));
+    assert!(matches!(choose(&mut menu, "Play the computer"), Some(MenuAction::ListBots)));
     offer_bots(&mut menu);
-    let Some(Plan::Bot(start)) = plan(choose(&mut menu, "sly")) else { panic!("no match against a bot") };
-    assert_eq!((start.player_name.as_str(), start.variant()), ("石 Ada", v1::Variant::LizardSpock));
-    assert_eq!((start.length, start.opponent), (Some(Length::FirstTo(3)), Some(Opponent::bot("sly", None))));
+    let Some(MatchRequest::Bot(bot, terms)) = plan(choose(&mut menu, "sly")) else { panic!("no match against a bot") };
+    assert_eq!((menu.name.as_str(), bot), ("石 Ada", Opponent::bot("sly")));
+    assert_eq!(terms, Terms::from(Length::FirstTo(3)).variant(Variant::LizardSpock));
 }
 
 #[test]
 fn a_pasted_command_is_an_invitation() {
     let mut menu = Menu::default();
     choose(&mut menu, "Join a friend");
-    let Some(Plan::Join(_, invitation)) = plan(answer(&mut menu, "rps join localhost:7/K7QM2X\r\n")) else {
+    let Some(MatchRequest::Join(invitation)) = plan(answer(&mut menu, "rps join localhost:7/K7QM2X\r\n")) else {
         panic!("no match to join")
     };
     assert_eq!(Ok(invitation), "localhost:7/K7QM2X".parse());
@@ -122,10 +121,13 @@ fn a_bad_answer_is_explained_and_kept_for_correcting() {
 
 #[test]
 fn playing_anyone_asks_for_a_server_only_if_there_is_none() {
-    assert!(matches!(plan(choose(&mut Menu::new(String::new(), true), "Play anyone")), Some(Plan::Quick(_, None))));
+    assert!(matches!(
+        plan(choose(&mut Menu::new(String::new(), true), "Play anyone")),
+        Some(MatchRequest::Quick(_, None))
+    ));
     let mut menu = Menu::default();
     assert!(choose(&mut menu, "Play anyone").is_none());
-    assert!(matches!(plan(answer(&mut menu, "localhost:7")), Some(Plan::Quick(_, Some(_)))));
+    assert!(matches!(plan(answer(&mut menu, "localhost:7")), Some(MatchRequest::Quick(_, Some(_)))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use ratatui::{
     buffer::Buffer,
-    layout::{Constraint::*, Layout as Split, Margin, Position, Rect},
+    layout::{Margin, Rect},
     style::{Style, Stylize},
     text::{Line, Span},
     widgets::{Block, BorderType, Widget},
@@ -14,12 +14,12 @@ use rps_proto::v1::{BotInfo, Difficulty};
 use unicode_truncate::UnicodeTruncateStr;
 
 use super::{
-    entries::{Action, ENTRIES, Entry, Question},
+    entries::{Action, ENTRIES, Question},
+    layout::Layout,
     state::{Menu, Step},
 };
 use crate::{
-    commands::bots::difficulty,
-    game::wording,
+    display::wording::{self, difficulty},
     screen::{
         art::{self, Hand, Side},
         look::{self, Look},
@@ -27,56 +27,6 @@ use crate::{
         window::Scene,
     },
 };
-
-const LIST_WIDTH: u16 = 34;
-
-struct Layout {
-    logo: Rect,
-    /// Between the logo and the hint, from edge to edge.
-    body: Rect,
-    list: Rect,
-    hint: Rect,
-    has_hand: bool,
-}
-
-impl Layout {
-    fn of(area: Rect) -> Self {
-        let (gap, logo) = match area.height {
-            ..20 => (0, 1),
-            20..36 => (1, 3),
-            36.. => (1, 5),
-        };
-        let [_, logo, _, body, hint, _keys] =
-            Split::vertical([Length(gap), Length(logo), Length(gap), Fill(1), Length(2), Length(1)]).areas(area);
-        let has_hand = area.width >= 2 * LIST_WIDTH + 4;
-        let list = text::narrowed(if has_hand { Rect { width: body.width / 2, ..body } } else { body }, LIST_WIDTH);
-        let list = if has_hand { Rect { x: list.x.max((body.width / 2).saturating_sub(46)), ..list } } else { list };
-        Self { logo, body, list, hint: text::narrowed(hint, 76), has_hand }
-    }
-}
-
-/// The lines in view, each with its row. The list scrolls to keep the cursor in the middle.
-fn visible(menu: &Menu, list: Rect) -> Vec<(usize, Rect)> {
-    let (cursor, mut slots): (_, Vec<_>) = match menu.step {
-        Step::Bots => (menu.bot, (0..menu.bots.len()).map(Some).collect()),
-        _ => {
-            let spaced =
-                |(index, entry): (usize, &Entry)| entry.starts_group.then_some(None).into_iter().chain([Some(index)]);
-            (menu.entry, ENTRIES.iter().enumerate().flat_map(spaced).collect())
-        }
-    };
-    let height = usize::from(list.height);
-    if slots.len() > height {
-        slots.retain(Option::is_some);
-    }
-    let first = cursor.saturating_sub(height / 2).min(slots.len().saturating_sub(height));
-    let rows = list.rows().skip(height.saturating_sub(slots.len()) / 2);
-    slots.into_iter().skip(first).zip(rows).filter_map(|(slot, row)| Some((slot?, row))).collect()
-}
-
-pub(super) fn line_at(menu: &Menu, area: Rect, position: Position) -> Option<usize> {
-    visible(menu, Layout::of(area).list).into_iter().find(|(_, row)| row.contains(position)).map(|(index, _)| index)
-}
 
 impl Scene for Menu {
     fn draw(&self, buffer: &mut Buffer, look: Look, _: Instant) {
@@ -102,7 +52,7 @@ impl Scene for Menu {
                 (self.entry, ENTRIES.len(), entry.hint.into(), choose)
             }
         };
-        let lines = visible(self, layout.list);
+        let lines = self.visible_lines(layout.list);
         for &(index, row) in &lines {
             let (label, value) = match self.step {
                 Step::Bots => (printable(&self.bots[index].name), rating(&self.bots[index])),

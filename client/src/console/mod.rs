@@ -1,0 +1,11 @@
+//! The process's own ends: its output, its exit status, its signals and its open files.
+
+mod failure;
+mod interrupt;
+mod open_files;
+mod output;
+
+pub(crate) use failure::{Failure, HOW_TO_START};
+pub(crate) use interrupt::Interrupt;
+pub(crate) use open_files::allow_open_files;
+pub(crate) use output::{aside, counted, json_line, line, note, prompt, write};
