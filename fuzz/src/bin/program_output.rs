@@ -63,9 +63,7 @@ fn read_by_lines(bytes: &[u8], variant: Variant) -> (Vec<Throw>, Option<BadLine>
 }
 
 fn check_error_output(bytes: &[u8], piece: u8) {
-    let last_lines = |bytes: &[u8], piece| {
-        RUNTIME.block_on(program_errors(Trickle::new(bytes, piece)))
-    };
+    let last_lines = |bytes: &[u8], piece| RUNTIME.block_on(program_errors(Trickle::new(bytes, piece)));
     let output = [bytes, b"\nlast words\n"].concat();
     let shown = last_lines(&output, piece);
     assert_eq!(shown, last_lines(&output, 0));

@@ -4,7 +4,9 @@
 use std::time::Duration;
 
 use num_bigint::BigUint;
-use rps_core::quantity::{format_count, format_duration, parse_count_up_to, parse_duration, parse_rate, parse_u32, parse_u64};
+use rps_core::quantity::{
+    format_count, format_duration, parse_count_up_to, parse_duration, parse_rate, parse_u32, parse_u64,
+};
 
 const MOST_DECIMALS: usize = 19;
 /// Any larger power of ten is as far past every limit, and slower to work out.
@@ -65,7 +67,8 @@ fn duration(text: &str) -> Option<Duration> {
     }
     let (mut rest, mut total, mut last_unit) = (text.as_str(), BigUint::ZERO, 0);
     while last_unit == 0 || !rest.is_empty() {
-        let (before, nanos) = NANOS_PER_UNIT.iter().find_map(|&(unit, nanos)| Some((rest.strip_suffix(unit)?, nanos)))?;
+        let (before, nanos) =
+            NANOS_PER_UNIT.iter().find_map(|&(unit, nanos)| Some((rest.strip_suffix(unit)?, nanos)))?;
         rest = before.trim_end_matches(|last: char| !last.is_alphabetic() || last == 'e');
         let (numerator, denominator) = fraction(before[rest.len()..].trim()).filter(|_| nanos > last_unit)?;
         (total, last_unit) = (total + numerator * nanos / denominator, nanos);
