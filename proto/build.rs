@@ -1,13 +1,17 @@
 //! Generates the Rust API from the `.proto` files, with protox so that nobody needs `protoc`.
 
-use std::{env, error::Error, fs, path::Path};
+use std::{env, error::Error, fs, path::PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rps");
     let mut compiler = protox::Compiler::new(["."])?;
     // Source info carries the comments, which reflection serves as the API reference.
     compiler.include_source_info(true).include_imports(true).open_file("rps/v1/game_service.proto")?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    let services = compiler.file_descriptor_set().file.into_iter().flat_map(|file| file.service);
+    let methods: Vec<String> = services.flat_map(|service| service.method).flat_map(|method| method.name).collect();
+    fs::write(out.join("methods.rs"), format!("&{methods:?}"))?;
     tonic_prost_build::configure()
         .codec_path("crate::codec::SmallBuffers")
         .type_attribute(".", "#[non_exhaustive]")

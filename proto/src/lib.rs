@@ -1,5 +1,8 @@
 //! The `rps.v1` gRPC API: messages, client and server stubs, and conversions to and from `rps-core`.
 //!
+//! [`v1::game_service_client::GameServiceClient`] calls a server, and
+//! [`v1::game_service_server::GameService`] is what one implements.
+//!
 //! Messages are `#[non_exhaustive]`, so that a new field breaks no caller. Start from `default()`
 //! and set fields, or use [`build`].
 
@@ -17,6 +20,9 @@ pub mod v1 {
 
 /// The API and its imports as an encoded `FileDescriptorSet`, for server reflection.
 pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The name of every RPC, such as `PlayMatch`.
+pub const METHODS: &[&str] = include!(concat!(env!("OUT_DIR"), "/methods.rs"));
 
 /// The metadata key that a signed-in player's token travels in.
 pub const PLAYER_TOKEN_KEY: &str = "rps-player-token";

@@ -6,13 +6,14 @@ use rps_core::{
 };
 
 use crate::v1::{
-    self, play_match_request::Request, play_match_response::Event, watch_match_response::Event as Watched,
+    self, play_match_request::Request, play_match_response::Event, take_seat_response::Event as Seated,
+    watch_match_response::Event as Watched,
 };
 
-/// Converts the kinds of event that players and watchers share.
+/// Converts the kinds of event that every stream of a match has, and any more.
 macro_rules! same_kind {
-    ($event:ident: $from:ident => $to:ident) => {
-        same_kind!($event, $from, $to, Started Locked Round Heartbeat Finished Accepted Presence)
+    ($event:ident: $from:ident => $to:ident $(, $more:ident)?) => {
+        same_kind!($event, $from, $to, Started Locked Round Heartbeat Finished Accepted Presence $($more)?)
     };
     ($event:ident, $from:ident, $to:ident, $($kind:ident)*) => {{
         #[allow(unreachable_patterns)]
@@ -70,44 +71,53 @@ impl From<v1::WatchMatchResponse> for v1::PlayMatchResponse {
     }
 }
 
+impl From<v1::PlayMatchResponse> for v1::TakeSeatResponse {
+    fn from(response: v1::PlayMatchResponse) -> Self {
+        Self {
+            event: response.event.and_then(|event| same_kind!(event: Event => Seated, Waiting)),
+            time_left: response.time_left,
+        }
+    }
+}
+
+impl From<v1::TakeSeatResponse> for v1::PlayMatchResponse {
+    fn from(response: v1::TakeSeatResponse) -> Self {
+        Self {
+            event: response.event.and_then(|event| same_kind!(event: Seated => Event, Waiting)),
+            time_left: response.time_left,
+        }
+    }
+}
+
 impl From<Event> for v1::PlayMatchResponse {
     fn from(event: Event) -> Self {
         Self { event: Some(event), time_left: None }
     }
 }
 
-impl v1::Start {
-    /// Sets `rounds` or `first_to`.
-    pub fn set_length(&mut self, length: Length) {
-        self.length = match length {
-            Length::Rounds(rounds) => Some(v1::start::Length::Rounds(rounds)),
-            Length::FirstTo(wins) => Some(v1::start::Length::FirstTo(wins)),
-            _ => None,
-        };
-    }
+/// Each of these messages has a `length` of its own type.
+macro_rules! set_length {
+    ($($message:ident in $module:ident),*) => {$(
+        impl v1::$message {
+            /// Sets `rounds` or `first_to`.
+            pub fn set_length(&mut self, length: Length) {
+                self.length = match length {
+                    Length::Rounds(rounds) => Some(v1::$module::Length::Rounds(rounds)),
+                    Length::FirstTo(wins) => Some(v1::$module::Length::FirstTo(wins)),
+                    _ => None,
+                };
+            }
+        }
+    )*};
 }
 
-impl v1::Started {
-    /// Sets `rounds` or `first_to`.
-    pub fn set_length(&mut self, length: Length) {
-        self.length = match length {
-            Length::Rounds(rounds) => Some(v1::started::Length::Rounds(rounds)),
-            Length::FirstTo(wins) => Some(v1::started::Length::FirstTo(wins)),
-            _ => None,
-        };
-    }
-}
-
-impl v1::MatchSummary {
-    /// Sets `rounds` or `first_to`.
-    pub fn set_length(&mut self, length: Length) {
-        self.length = match length {
-            Length::Rounds(rounds) => Some(v1::match_summary::Length::Rounds(rounds)),
-            Length::FirstTo(wins) => Some(v1::match_summary::Length::FirstTo(wins)),
-            _ => None,
-        };
-    }
-}
+set_length!(
+    Start in start,
+    Started in started,
+    MatchSummary in match_summary,
+    CreateMatchRequest in create_match_request,
+    GetInvitationResponse in get_invitation_response
+);
 
 impl From<v1::started::Length> for Length {
     fn from(length: v1::started::Length) -> Self {

@@ -3,13 +3,17 @@
 use std::{env, net::IpAddr, num::NonZero, path::PathBuf, thread, time::Duration};
 
 use clap::{Args, Command, FromArgMatches, builder::BoolishValueParser};
+use http::Uri;
 use ipnet::IpNet;
 use rps_core::{
     quantity::{parse_count_up_to, parse_duration},
     self_play::Kernel,
 };
 
-use crate::SharedKey;
+use crate::shared_key::SharedKey;
+
+/// Connections past the bound that are kept for a moment, to be told why. Further ones are closed at once.
+pub(crate) const MOST_TURNED_AWAY: usize = 128;
 
 /// Settings and limits. Start from `default()`, or flatten it into a clap parser.
 #[derive(Args, Clone, Debug)]
@@ -61,11 +65,11 @@ pub struct Config {
     pub keep_finished: Duration,
 
     /// Most wrong codes from one caller in a minute
-    #[arg(long, env = "RPS_MAX_WRONG_CODES", value_name = "N", default_value = "20", value_parser = count::<1_000_000>)]
+    #[arg(long, env = "RPS_MAX_WRONG_CODES", value_name = "N", default_value = "120", value_parser = count::<1_000_000>)]
     pub max_wrong_codes: u32,
 
     /// Most sign-ups from one caller in a minute
-    #[arg(long, env = "RPS_MAX_SIGNUPS", value_name = "N", default_value = "100", value_parser = count::<1_000_000>)]
+    #[arg(long, env = "RPS_MAX_SIGNUPS", value_name = "N", default_value = "1200", value_parser = count::<1_000_000>)]
     pub max_signups: u32,
 
     /// Longest self-play run
@@ -85,7 +89,7 @@ pub struct Config {
     pub shutdown_grace: Duration,
 
     /// Address that others reach this server at, for invitations: HOST:PORT, or with TLS an https:// URL
-    #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "ADDRESS", help_heading = None)]
+    #[arg(long, env = "RPS_PUBLIC_ADDRESS", value_name = "ADDRESS", value_parser = public_address, help_heading = None)]
     pub public_address: Option<String>,
 
     /// Self-play kernel: scalar, avx2, avx512 or neon [default: the fastest that the CPU has]
@@ -108,6 +112,14 @@ pub struct Config {
     #[arg(long = "trusted-proxy", env = "RPS_TRUSTED_PROXY", value_name = "ADDRESS", value_delimiter = ',', value_parser = network, help_heading = "Access")]
     pub trusted_proxies: Vec<IpNet>,
 
+    /// Sites whose pages may call this server from a browser, such as https://example.com
+    #[arg(long = "allow-origin", env = "RPS_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
+    pub allowed_origins: Vec<String>,
+
+    /// Do not serve the web page
+    #[arg(long, env = "RPS_NO_PAGE", value_parser = BoolishValueParser::new(), help_heading = "Access")]
+    pub no_page: bool,
+
     /// How much callers may hold at once.
     #[command(flatten)]
     pub bounds: Bounds,
@@ -119,11 +131,11 @@ pub struct Config {
 #[non_exhaustive]
 pub struct Bounds {
     /// Most connections at once
-    #[arg(long, env = "RPS_MAX_CONNECTIONS", value_name = "N", default_value = "10000", value_parser = count::<{ u32::MAX }>)]
+    #[arg(long, env = "RPS_MAX_CONNECTIONS", value_name = "N", default_value = "20000", value_parser = count::<{ u32::MAX }>)]
     pub max_connections: u32,
 
     /// The same for one caller
-    #[arg(long, env = "RPS_MAX_CONNECTIONS_PER_CALLER", value_name = "N", default_value = "2000", value_parser = count::<{ u32::MAX }>)]
+    #[arg(long, env = "RPS_MAX_CONNECTIONS_PER_CALLER", value_name = "N", default_value = "8000", value_parser = count::<{ u32::MAX }>)]
     pub max_connections_per_caller: u32,
 
     /// Most open calls at once
@@ -142,7 +154,7 @@ pub struct Bounds {
     #[arg(long, env = "RPS_MAX_HEALTH_CALLS_PER_CALLER", value_name = "N", default_value = "200", value_parser = count::<{ u32::MAX }>)]
     pub max_health_calls_per_caller: u32,
 
-    /// Most waiting rooms and unfinished CreateMatch matches at once
+    /// Most waiting rooms, and stored matches that began with both seats filled, at once
     #[arg(long, env = "RPS_MAX_ROOMS", value_name = "N", default_value = "20000", value_parser = count::<{ u32::MAX }>)]
     pub max_rooms: u32,
 
@@ -163,7 +175,7 @@ pub struct Bounds {
     pub max_heavy_bots: u32,
 
     /// The same for one caller
-    #[arg(long, env = "RPS_MAX_HEAVY_BOTS_PER_CALLER", value_name = "N", default_value = "1000", value_parser = count::<{ u32::MAX }>)]
+    #[arg(long, env = "RPS_MAX_HEAVY_BOTS_PER_CALLER", value_name = "N", default_value = "1200", value_parser = count::<{ u32::MAX }>)]
     pub max_heavy_bots_per_caller: u32,
 
     /// Most enumerations at once
@@ -190,7 +202,7 @@ impl Config {
         #[cfg(unix)]
         {
             use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-            const OTHER_FILES: u64 = 96 + crate::net::MOST_TURNED_AWAY as u64;
+            const OTHER_FILES: u64 = 96 + MOST_TURNED_AWAY as u64;
 
             let (limit, wanted) = (getrlimit(Resource::Nofile), u64::from(self.bounds.max_connections) + OTHER_FILES);
             let raised = limit.maximum.unwrap_or(wanted).min(wanted);
@@ -246,4 +258,32 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
     let text = text.trim();
     let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
     network.map_err(|_| "expected an IP address or a network, such as 10.0.0.0/8")
+}
+
+/// With no path, user or query, which an invitation could not follow.
+fn bare_address(text: &str) -> Option<(Uri, &str)> {
+    let text = text.trim().trim_end_matches('/');
+    let uri: Uri = text.parse().ok()?;
+    let has_scheme = uri.scheme_str().is_none_or(|scheme| ["http", "https"].contains(&scheme));
+    let authority = uri.authority()?;
+    let has_sound_port = authority.port().is_some() || authority.host() == authority.as_str();
+    (has_scheme && has_sound_port && text.ends_with(authority.as_str()) && !text.contains('@')).then_some((uri, text))
+}
+
+fn public_address(text: &str) -> Result<String, &'static str> {
+    match bare_address(text) {
+        Some((uri, _)) if matches!(uri.host(), Some("0.0.0.0" | "[::]")) => {
+            Err("nobody can connect to this; give this machine's address on the network")
+        }
+        Some((_, address)) => Ok(address.into()),
+        None if text.trim().is_empty() => Ok(String::new()),
+        None => Err("expected HOST:PORT or https://HOST:PORT, with no path"),
+    }
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let origin = bare_address(text).filter(|(uri, text)| uri.scheme().is_some() && !text.contains('*'));
+    origin
+        .map(|(_, text)| text.into())
+        .ok_or("expected one site with its scheme and no path, such as https://example.com")
 }

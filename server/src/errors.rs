@@ -2,7 +2,11 @@
 
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
-use rps_core::{Variant, quantity::format_duration, text::quoted};
+use rps_core::{
+    Variant,
+    quantity::format_duration,
+    text::{printable, quoted},
+};
 use rps_proto::v1;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -96,10 +100,15 @@ pub(crate) fn too_far_ahead(limit: usize) -> Status {
 
 pub(crate) fn unknown_code(field: &str, code: &str, length: usize) -> Status {
     let hint = match code.trim().chars().count() {
-        typed if typed == length => "it may be mistyped, already taken or expired".into(),
+        typed if typed == length => "it may be mistyped, or too old".into(),
         _ => format!("this kind of code has {length} characters"),
     };
     status(Code::NotFound, "UNKNOWN_CODE", format!("{field}: no match has the code {}; {hint}", quoted(code)))
+}
+
+pub(crate) fn code_taken(code: &str) -> Status {
+    let message = format!("code: the room {} is already taken or has expired; ask for a new code", quoted(code));
+    status(Code::NotFound, "UNKNOWN_CODE", message)
 }
 
 pub(crate) fn unknown_token() -> Status {
@@ -128,8 +137,8 @@ pub(crate) fn sign_in_required() -> Status {
     status(Code::Unauthenticated, "SIGN_IN_REQUIRED", "this needs an account: send its token as `rps-player-token`")
 }
 
-pub(crate) fn unknown_player_token() -> Status {
-    let message = "rps-player-token: no account here has this token; it may have been replaced, or its account deleted";
+pub(crate) fn unknown_player_token(field: &str) -> Status {
+    let message = format!("{field}: no account here has this token; it may have been replaced, or its account deleted");
     status(Code::Unauthenticated, "UNKNOWN_PLAYER_TOKEN", message)
 }
 
@@ -137,8 +146,13 @@ pub(crate) fn player_token_taken(field: &str) -> Status {
     status(Code::AlreadyExists, "PLAYER_TOKEN_TAKEN", format!("{field}: another account has it; make a random one"))
 }
 
-pub(crate) fn name_taken(field: &str, name: &str) -> Status {
-    let message = format!("{field}: {} is an account's name, or looks like one; choose another", quoted(name));
+pub(crate) fn name_taken(field: &str, name: &str, account: &str) -> Status {
+    let cause = if name == account {
+        "is an account's name".into()
+    } else {
+        format!("looks like the account {}", quoted(account))
+    };
+    let message = format!("{field}: {} {cause}; choose another", quoted(name));
     status(Code::AlreadyExists, "NAME_TAKEN", message)
 }
 
@@ -198,7 +212,7 @@ pub(crate) fn no_database() -> Status {
     status(
         Code::FailedPrecondition,
         "NO_DATABASE",
-        "this service has no database, so it has no accounts or matches between people",
+        "this service has no database, so it has no accounts or stored matches",
     )
 }
 
@@ -221,6 +235,32 @@ pub(crate) fn storage(cause: impl Display) -> Status {
 
 pub(crate) fn damaged_match() -> Status {
     status(Code::DataLoss, "MATCH_DAMAGED", "the stored match cannot be read")
+}
+
+pub(crate) fn damaged_account() -> Status {
+    status(Code::DataLoss, "ACCOUNT_DAMAGED", "this account's stored totals cannot be read")
+}
+
+pub(crate) fn upgrading() -> Status {
+    let message = "this needs every server of the database to be upgraded, and an older one is still running";
+    retry_after(Code::Unavailable, "UPGRADING", message.into(), Duration::from_secs(1))
+}
+
+/// A request that could not be read as its message.
+pub(crate) fn malformed(cause: impl Display) -> Status {
+    const LONGEST: usize = 300;
+    // It may quote the request.
+    let cause: String = cause.to_string().chars().take(LONGEST).collect();
+    status(Code::InvalidArgument, "MALFORMED_REQUEST", printable(&cause))
+}
+
+pub(crate) fn origin_not_allowed(origin: &str) -> Status {
+    let message = format!(
+        "a page from {} may not call this server; name it with --allow-origin, or if it is the server's own address, \
+         with --public-address",
+        quoted(origin)
+    );
+    status(Code::PermissionDenied, "ORIGIN_NOT_ALLOWED", message)
 }
 
 pub(crate) fn self_play_time_limit(limit: Duration) -> Status {
@@ -246,9 +286,12 @@ pub(crate) fn shutting_down() -> Status {
 
 /// Puts tonic's own refusal of an oversized message into the form of the other errors.
 pub(crate) fn explain_oversize(error: Status, limit: u32) -> Status {
-    if !error.details().is_empty() || !error.message().contains("message length too large") {
-        return error;
-    }
+    let is_oversize =
+        ["message length too large", "exceeded while decompressing"].map(|text| error.message().contains(text));
+    if error.details().is_empty() && is_oversize.contains(&true) { too_large(limit) } else { error }
+}
+
+pub(crate) fn too_large(limit: u32) -> Status {
     let message = format!("a request has at most {limit} bytes (the server's --max-request-bytes)");
     status(Code::ResourceExhausted, "REQUEST_TOO_LARGE", message)
 }

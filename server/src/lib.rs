@@ -1,4 +1,8 @@
-//! The rps gRPC service as a library.
+//! The rps service as a library.
+//!
+//! A [`Service`] is made from a [`Config`], with or without a database. It serves gRPC, Connect and the
+//! web page on a socket, plain or with [`Tls`], or hands out its routes for calls within the process.
+//! [`cli::run`] is the whole `rps-server` command.
 //!
 //! ```no_run
 //! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
@@ -9,29 +13,35 @@
 //! # }
 //! ```
 
-mod allowance;
+mod accounts;
+mod admission;
+pub mod cli;
+mod companion;
+mod compute;
 mod config;
-mod enumerate;
 mod errors;
-mod gate;
-mod handlers;
-mod heavy;
-mod limits;
 mod lock;
+mod log;
+mod matches;
 mod metrics;
-mod net;
-mod people;
-mod play;
-mod records;
-mod self_play;
+mod ratings;
+mod rpc;
 mod service;
-mod signals;
+mod shared_key;
+mod shutdown;
 mod store;
-mod token;
+mod transport;
 
 pub use config::{Bounds, Config, data_directory};
-pub use gate::{InvalidSharedKey, SharedKey};
-pub use net::{Tls, TlsError};
 pub use service::{ServeError, Service};
-pub use signals::termination;
+pub use shared_key::{InvalidSharedKey, SharedKey};
+pub use shutdown::termination;
 pub use store::OpenError;
+pub use transport::{Tls, TlsError};
+
+/// The parsers, for the fuzz targets.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::accounts::paging::List;
+}

@@ -1,7 +1,5 @@
 //! What the server counts for Prometheus. No label takes a value that a caller chose.
 
-use std::sync::LazyLock;
-
 use prometheus_client::{
     encoding::text,
     metrics::{
@@ -12,7 +10,6 @@ use prometheus_client::{
     },
     registry::{Metric, Registry},
 };
-use prost::Message;
 use rps_core::game::Event;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
@@ -24,8 +21,8 @@ pub(crate) struct Metrics {
     in_use: Family<Labels<1>, Gauge>,
     limit: Family<Labels<1>, Gauge>,
     refusals: Family<Labels<1>, Counter>,
-    pub(crate) against_bots: Played,
-    pub(crate) between_people: Played,
+    pub(crate) against_bots: PlayCounters,
+    pub(crate) between_people: PlayCounters,
     pub(crate) enumerated_sequences: Counter,
     pub(crate) self_play_games: Counter,
     pub(crate) stalled_streams: Counter,
@@ -33,12 +30,12 @@ pub(crate) struct Metrics {
     pub(crate) storage_append_seconds: Histogram,
 }
 
-pub(crate) struct Played {
+pub(crate) struct PlayCounters {
     rounds: Counter,
     matches: Counter,
 }
 
-impl Played {
+impl PlayCounters {
     pub(crate) fn count(&self, event: &Event) {
         match event {
             Event::RoundPlayed(_) => _ = self.rounds.inc(),
@@ -65,7 +62,7 @@ impl Metrics {
         let all = &mut registry;
         let rounds = add(all, "rounds", "Rounds played", Family::<Labels<1>, Counter>::default());
         let matches = add(all, "matches", "Matches finished", Family::<Labels<1>, Counter>::default());
-        let played = |opponent| Played {
+        let played = |opponent| PlayCounters {
             rounds: rounds.get_or_create_owned(&[("opponent", opponent)]),
             matches: matches.get_or_create_owned(&[("opponent", opponent)]),
         };
@@ -107,39 +104,14 @@ impl Metrics {
     }
 }
 
-/// The parts of a `FileDescriptorSet` that name its RPCs. Decoding the rest would slow a short `rps` run.
-#[derive(Message)]
-struct Files {
-    #[prost(message, repeated, tag = 1)]
-    file: Vec<File>,
-}
-
-#[derive(Message)]
-struct File {
-    #[prost(message, repeated, tag = 6)]
-    service: Vec<Service>,
-}
-
-#[derive(Message)]
-struct Service {
-    #[prost(message, repeated, tag = 2)]
-    method: Vec<Method>,
-}
-
-#[derive(Message)]
-struct Method {
-    #[prost(string, tag = 1)]
-    name: String,
-}
-
 /// The name of the RPC at a request's path, or "unknown".
 pub(crate) fn method_at(path: &str) -> &'static str {
-    static METHODS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let sets = [rps_proto::FILE_DESCRIPTOR_SET, tonic_health::pb::FILE_DESCRIPTOR_SET];
-        let files = sets.into_iter().flat_map(Files::decode).flat_map(|set| set.file);
-        let methods = files.flat_map(|file| file.service).flat_map(|service| service.method);
-        methods.map(|method| method.name).chain(["ServerReflectionInfo".into()]).collect()
-    });
+    const HEALTH_AND_REFLECTION: [&str; 3] = ["Check", "Watch", "ServerReflectionInfo"];
     let asked = path.rsplit('/').next();
-    METHODS.iter().map(String::as_str).find(|&method| Some(method) == asked).unwrap_or("unknown")
+    rps_proto::METHODS
+        .iter()
+        .copied()
+        .chain(HEALTH_AND_REFLECTION)
+        .find(|&method| Some(method) == asked)
+        .unwrap_or("unknown")
 }

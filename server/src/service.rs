@@ -1,24 +1,27 @@
-//! The service on a socket, with health and reflection beside it, or in the caller's own process.
+//! The parts put together: on a socket, with health and reflection beside them, or in the caller's own process.
 
 use std::{convert::Infallible, error::Error, ffi::OsStr, sync::Arc, time::Duration};
 
 use rps_proto::v1::game_service_server::{GameServiceServer, SERVICE_NAME};
 use tokio::{
     net::TcpListener,
-    sync::watch,
     time::{sleep, timeout},
 };
 use tokio_util::task::TaskTracker;
-use tonic::service::Routes;
+use tonic::{codec::CompressionEncoding, service::Routes};
 use tonic_health::{ServingStatus, server::HealthReporter};
 
 use crate::{
-    Config, OpenError, Tls,
-    gate::{Gate, Kind},
-    handlers::{Audience, Handlers, State},
-    net,
-    people::Outage,
-    store,
+    accounts::Accounts,
+    admission::Limits,
+    compute::HeavyQueue,
+    config::{self, Config},
+    log::Replica,
+    matches::{BotPool, in_memory::InMemoryMatches, stored::MatchRegistry},
+    metrics::Metrics,
+    rpc::Handlers,
+    store::{self, OpenError},
+    transport::{self, CallKind, Gate, Tls, Transport},
 };
 
 /// The health name of what needs the database. Everything else goes on without it.
@@ -26,6 +29,15 @@ const STORAGE: &str = "storage";
 /// For the last statuses to reach their callers. A caller that does not read is not waited for.
 const FLUSH_TIME: Duration = Duration::from_millis(500);
 const DRAIN_POLL: Duration = Duration::from_millis(10);
+
+/// The same for each generated service, though they share no trait. The limit counts after inflating too.
+macro_rules! accept_requests {
+    ($self:ident, $service:expr) => {
+        $service
+            .accept_compressed(CompressionEncoding::Gzip)
+            .max_decoding_message_size($self.transport.config.max_request_bytes as usize)
+    };
+}
 
 /// Why the server stopped without being asked to.
 #[derive(Debug, thiserror::Error)]
@@ -35,33 +47,52 @@ pub struct ServeError(Box<dyn Error + Send + Sync>);
 /// `rps.v1.GameService` and its state.
 #[derive(Clone)]
 pub struct Service {
-    state: Arc<State>,
-    audience: Audience,
+    handlers: Handlers,
+    transport: Arc<Transport>,
+    replica: Option<Arc<Replica>>,
     tls: Option<Tls>,
 }
 
 impl Service {
-    /// A service with no database. It does everything but accounts and matches between people.
+    /// A service with no database. It does everything but accounts and stored matches.
     pub fn new(config: Config) -> Self {
-        Self::of(State::new(config))
+        Self::of(config, Arc::new(Metrics::new()), None)
     }
 
     /// A service that keeps its matches and accounts at `location`: a `postgres://` URL, or the path
     /// of an SQLite file, which is made if it is missing.
     pub async fn with_database(config: Config, location: impl AsRef<OsStr>) -> Result<Self, OpenError> {
         let (store, name) = store::open(location.as_ref()).await?;
-        let state = State::new(config).with_store(store).await.map_err(|error| OpenError::new(&name, error))?;
+        let metrics = Arc::new(Metrics::new());
+        let replica = Replica::start(store, metrics.clone()).await.map_err(|error| OpenError::new(&name, error))?;
         tracing::info!(database = name, "opened the database");
-        Ok(Self::of(state))
+        Ok(Self::of(config, metrics, Some(replica)))
     }
 
-    fn of(state: State) -> Self {
-        Self { state: Arc::new(state), audience: Audience::Everyone, tls: None }
+    fn of(config: Config, metrics: Arc<Metrics>, replica: Option<Arc<Replica>>) -> Self {
+        let (limits, config) = (Arc::new(Limits::new(&config, &metrics)), Arc::new(config));
+        let transport = Arc::new(Transport {
+            config: config.clone(),
+            limits: limits.clone(),
+            metrics: metrics.clone(),
+            shutdown: Arc::default(),
+        });
+        let bots = BotPool { heavy_bots: limits.heavy_bots.clone(), queue: HeavyQueue::new(config::cores()) };
+        let accounts = replica.clone().map(|replica| Accounts::start(replica, config.clone()));
+        let stored = accounts.clone().map(|accounts| {
+            (MatchRegistry::start(accounts.clone(), config.clone(), limits.rooms.clone(), bots.clone()), accounts)
+        });
+        let shutdown = transport.shutdown.clone();
+        let in_memory =
+            Arc::new(InMemoryMatches { config: config.clone(), metrics: metrics.clone(), shutdown, bots, accounts });
+        let handlers =
+            Handlers { config, limits, metrics, in_memory, stored, invitation_only: false, loopback_only: false };
+        Self { handlers, transport, replica, tls: None }
     }
 
     /// The same service for callers who may only join, resume, replay and watch existing matches.
     pub fn invitation_only(&self) -> Self {
-        Self { audience: Audience::Invited, ..self.clone() }
+        Self { handlers: Handlers { invitation_only: true, ..self.handlers.clone() }, ..self.clone() }
     }
 
     /// The same service, speaking only TLS on its socket.
@@ -71,83 +102,82 @@ impl Service {
 
     /// The service without a socket. A generated client can wrap it as it would a channel.
     pub fn routes(&self) -> Routes {
-        let game = GameServiceServer::new(Handlers { state: self.state.clone(), audience: self.audience })
-            .max_decoding_message_size(self.state.config.max_request_bytes as usize);
-        Routes::new(Gate::new(game, Kind::Game, &self.state))
+        Routes::new(self.gate(accept_requests!(self, GameServiceServer::new(self.handlers.clone())), CallKind::Game))
+    }
+
+    fn gate<S>(&self, service: S, kind: CallKind) -> Gate<S> {
+        Gate::new(service, kind, &self.transport)
     }
 
     /// Answers `GET /metrics` for Prometheus, and `/health` and `/health/storage` for proxies, for as
     /// long as it is polled.
     pub fn serve_metrics(&self, listener: TcpListener) -> impl Future<Output = Infallible> + use<> {
-        net::metrics_page::serve(listener, self.state.clone())
+        transport::metrics_page::serve(listener, self.transport.clone(), self.replica.clone())
     }
 
-    /// Serves until `shutdown` completes. Then new calls are refused, and open streams get
+    /// Serves gRPC, Connect and the web page until `shutdown` completes. Then new calls are refused, and open streams get
     /// [`Config::shutdown_grace`] before they end with `UNAVAILABLE`, and the database is closed.
-    pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) -> Result<(), ServeError> {
-        let (state, connections) = (&self.state, TaskTracker::new());
+    pub async fn serve(mut self, listener: TcpListener, shutdown: impl Future<Output = ()>) -> Result<(), ServeError> {
+        self.handlers.loopback_only = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
+        let (transport, connections) = (&self.transport, TaskTracker::new());
         let (health, health_service) = tonic_health::server::health_reporter();
         health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
-        let health_service = health_service.max_decoding_message_size(state.config.max_request_bytes as usize);
-        let routes =
-            self.with_reflection().map_err(ServeError)?.add_service(Gate::new(health_service, Kind::Health, state));
-        let outages = state.hub().ok().map(|hub| hub.outages());
-        health.set_service_status(STORAGE, serving_if(state.has_storage())).await;
+        health.set_service_status(STORAGE, ServingStatus::NotServing).await;
+        let health_service = self.gate(accept_requests!(self, health_service), CallKind::Health);
+        let routes = self.with_reflection().map_err(ServeError)?.add_service(health_service);
         let draining = async {
             tokio::select! {
                 () = shutdown => {}
-                never = report_storage(&health, outages) => match never {},
+                never = report_storage(&health, self.replica.as_deref()) => match never {},
             }
             tracing::info!("shutting down");
-            state.draining.cancel();
+            transport.shutdown.drain();
             for name in ["", SERVICE_NAME, STORAGE] {
                 health.set_service_status(name, ServingStatus::NotServing).await;
             }
             // At least one pause, in which watchers of the health are told.
             sleep(DRAIN_POLL).await;
-            _ = timeout(state.config.shutdown_grace, self.streams_ended()).await;
+            _ = timeout(transport.config.shutdown_grace, self.streams_ended()).await;
         };
         tokio::select! {
-            () = net::serve(listener, routes.prepare(), self.tls.clone(), state, &connections) => {}
+            // First, so that health is right before any call asks.
+            biased;
             () = draining => {}
+            () = transport::serve(listener, routes.prepare(), self.tls.clone(), transport, &connections) => {}
         }
-        state.stop_streams();
+        transport.shutdown.stop();
         connections.close();
         _ = timeout(FLUSH_TIME, connections.wait()).await;
-        if let Ok(hub) = state.hub() {
-            _ = timeout(FLUSH_TIME, hub.close()).await;
+        if let Some(replica) = &self.replica {
+            _ = timeout(FLUSH_TIME, replica.close()).await;
         }
         Ok(())
     }
 
     fn with_reflection(&self) -> Result<Routes, Box<dyn Error + Send + Sync>> {
-        let limit = self.state.config.max_request_bytes as usize;
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(rps_proto::FILE_DESCRIPTOR_SET)
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
-        let v1 = reflection().build_v1()?.max_decoding_message_size(limit);
-        let v1alpha = reflection().build_v1alpha()?.max_decoding_message_size(limit);
-        let routes = self.routes().add_service(Gate::new(v1, Kind::Reflection, &self.state));
-        Ok(routes.add_service(Gate::new(v1alpha, Kind::Reflection, &self.state)))
+        let v1 = self.gate(accept_requests!(self, reflection().build_v1()?), CallKind::Reflection);
+        let v1alpha = self.gate(accept_requests!(self, reflection().build_v1alpha()?), CallKind::Reflection);
+        Ok(self.routes().add_service(v1).add_service(v1alpha))
     }
 
     async fn streams_ended(&self) {
-        while !self.state.limits.streams.is_unused() {
+        while !self.transport.limits.streams.is_unused() {
             sleep(DRAIN_POLL).await;
         }
     }
 }
 
-fn serving_if(is_serving: bool) -> ServingStatus {
-    if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing }
-}
-
-async fn report_storage(health: &HealthReporter, outages: Option<watch::Receiver<Outage>>) -> Infallible {
-    if let Some(mut outages) = outages {
+async fn report_storage(health: &HealthReporter, replica: Option<&Replica>) -> Infallible {
+    if let Some(mut outages) = replica.map(|replica| replica.clock.outages()) {
+        outages.mark_changed();
         while outages.changed().await.is_ok() {
-            let status = serving_if(outages.borrow().is_none());
+            let status = if outages.borrow().is_none() { ServingStatus::Serving } else { ServingStatus::NotServing };
             health.set_service_status(STORAGE, status).await;
         }
     }

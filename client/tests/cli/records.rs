@@ -88,7 +88,7 @@ fn an_account_moves_between_machines_and_no_step_loses_its_token() {
     let token = home.run("account token").ok();
     home.run("signup Bo").fails(1, "signed in to this server as 'Ada'");
     assert_eq!(home.json("signup Ada")["player_token"], token.trim());
-    away.run("signup ADA").fails(1, "looks like one");
+    away.run("signup ADA").fails(1, "looks like the account 'Ada'");
     assert_eq!(away.files(), [] as [PathBuf; 0]);
     away.run("history").fails(1, "rps signup");
     away.run("signin wrong").fails(1, "no account on this server has that token");

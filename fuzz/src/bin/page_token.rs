@@ -1,21 +1,7 @@
 //! Page tokens, made up and written.
 #![no_main]
 
-#[expect(dead_code, reason = "page sizes are not parsed")]
-#[path = "../../../server/src/records/paging.rs"]
-mod paging;
-
-use paging::List;
-
-// Stand-ins for what `paging` imports, which spare this crate a build of tonic.
-extern crate self as tonic;
-#[derive(Debug, PartialEq)]
-struct Status;
-mod errors {
-    pub fn invalid(_field: &str, _cause: &str) -> crate::Status {
-        crate::Status
-    }
-}
+use rps_server::fuzzing::List;
 
 const LISTS: [List; 3] = [List::History, List::Leaderboard, List::Rounds];
 
@@ -36,7 +22,7 @@ fn check_reading<const N: usize>(text: &str) {
     for list in LISTS {
         match list.place::<N>(text) {
             Ok(read) => assert_eq!(read.map(|place| list.token(place)).unwrap_or_default(), text),
-            Err(Status) => assert_ne!(text, ""),
+            Err(_) => assert_ne!(text, ""),
         }
     }
 }
@@ -45,8 +31,8 @@ fn check_reading<const N: usize>(text: &str) {
 fn check_writing<const N: usize>(place: [u64; N]) {
     for writer in LISTS {
         for reader in LISTS {
-            let expected = if reader as u8 == writer as u8 { Ok(Some(place)) } else { Err(Status) };
-            assert_eq!(reader.place(&writer.token(place)), expected);
+            let expected = if reader as u8 == writer as u8 { Some(Some(place)) } else { None };
+            assert_eq!(reader.place(&writer.token(place)).ok(), expected);
         }
     }
 }

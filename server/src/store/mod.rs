@@ -1,32 +1,38 @@
-//! Where matches between people, accounts and records are kept. A match is its append-only log. It
-//! has no owner: any server appends the next entry, and a unique key settles a race.
+//! Where logs, accounts and records are kept. A log is append-only and has no owner: any server
+//! appends the next entry, and a unique key settles a race.
 
+pub(crate) mod damage;
+pub(crate) mod format;
 mod open;
 mod postgres;
-mod record;
 mod records;
 mod sqlite;
-mod tally;
 
 use std::{fmt, time::Duration};
 
+pub(crate) use format::{Record, Results, Side, Summary, Totals};
 use futures_util::stream::BoxStream;
 pub use open::OpenError;
 pub(crate) use open::open;
-pub(crate) use record::{Record, Side, Summary};
 pub(crate) use records::{Listed, NameKeys, NewPlayer, Player, PlayerId, PlayerKey, Records};
 use rps_core::game::{Seat, Timestamp};
-pub(crate) use tally::{Results, Tally};
 
+use crate::admission::TokenHash;
+
+/// The newest format of the database.
+const FORMAT: i64 = 2;
+/// A chore deletes about this many rows at a time, so that other writes hardly wait.
+pub(crate) const ROWS_PER_SLICE: u32 = 256;
 /// A longer silence from every server is an outage, and a server this silent is gone.
 pub(crate) const LONGEST_BEAT_GAP: Duration = Duration::from_secs(3);
 /// After an outage, every clock also gets this much back, for the players to reconnect.
 pub(crate) const OUTAGE_GRACE: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MatchId(pub(crate) [u8; 16]);
+/// A match's id is its log's, even if it has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub(crate) struct LogId(pub(crate) [u8; 16]);
 
-impl fmt::Display for MatchId {
+impl fmt::Display for LogId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&const_hex::encode(self.0))
     }
@@ -34,9 +40,10 @@ impl fmt::Display for MatchId {
 
 /// One run of a server process.
 pub(crate) type ServerId = i64;
-pub(crate) type TokenHash = [u8; 32];
+/// What a log folds to, as the database names it.
+pub(crate) type LogKind = &'static str;
 
-/// What a match is found by, apart from its tokens.
+/// What a log is found by, apart from its tokens.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Index {
     pub(crate) watch_code: String,
@@ -47,12 +54,13 @@ pub(crate) struct Index {
     pub(crate) servers: [Option<ServerId>; 2],
 }
 
-/// One entry and all that goes with it, written wholly or not at all. Entry 0 creates the match.
+/// One entry and all that goes with it, written wholly or not at all. Entry 0 creates the log.
 #[derive(Clone, Debug)]
 pub(crate) struct Append {
-    pub(crate) id: MatchId,
+    pub(crate) id: LogId,
+    pub(crate) kind: LogKind,
     pub(crate) number: u32,
-    pub(crate) facts: String,
+    pub(crate) events: String,
     /// None leaves it as it is.
     pub(crate) index: Option<Index>,
     pub(crate) tokens: Vec<(Seat, TokenHash)>,
@@ -69,10 +77,19 @@ impl Append {
 /// Each is done wholly or not at all.
 enum Write {
     Append(Append),
-    Delete(MatchId),
+    DeleteSlice(LogId),
+    SetAside {
+        id: Vec<u8>,
+        finished: Option<Timestamp>,
+    },
+    /// Done unless a server of an older format is running.
+    RaiseFormat,
     ForgetServer(ServerId),
     AddPlayer(NewPlayer),
-    ReplaceToken { old: TokenHash, new: TokenHash },
+    ReplaceToken {
+        old: TokenHash,
+        new: TokenHash,
+    },
     DeletePlayer(PlayerId),
     Purge(PlayerId),
     AddRecord(Record),
@@ -80,14 +97,16 @@ enum Write {
 
 /// Another server says that a log now has this many entries.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grown {
-    pub(crate) id: MatchId,
+pub(crate) struct AppendHint {
+    pub(crate) id: LogId,
     pub(crate) entries: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Key<'a> {
     JoinCode(&'a str),
+    /// A join code, even if it has been taken or has expired.
+    IssuedCode(&'a str),
     WatchCode(&'a str),
     Queue(&'a str),
 }
@@ -96,6 +115,8 @@ pub(crate) enum Key<'a> {
 pub(crate) struct Beat {
     pub(crate) now: Timestamp,
     pub(crate) silent_servers: Vec<ServerId>,
+    /// No server of an older format is running, or ever can again.
+    pub(crate) is_upgraded: bool,
 }
 
 /// The database cannot be used now. Nothing may be acknowledged.
@@ -125,42 +146,46 @@ impl From<StoreError> for tonic::Status {
     }
 }
 
-pub(crate) type Stored<T> = Result<T, StoreError>;
+pub(crate) type StoreResult<T> = Result<T, StoreError>;
 
 #[tonic::async_trait]
 pub(crate) trait Store: Records {
     /// True once the entry is durable. False if its number, or a code, queue or token in it, is
-    /// taken, or the match is gone.
-    async fn append(&self, append: Append) -> Stored<bool>;
+    /// taken, or the log is gone.
+    async fn append(&self, append: Append) -> StoreResult<bool>;
 
-    /// Entries in order from number `from`, at most `limit` of them.
-    async fn read(&self, id: MatchId, from: u32, limit: u32) -> Stored<Vec<String>>;
+    /// Entries with their numbers, in order from number `from`, at most `limit` of them.
+    async fn read(&self, id: LogId, from: u32, limit: u32) -> StoreResult<Vec<(u32, Vec<u8>)>>;
 
-    /// How many entries each match has; 0 if it is gone.
-    async fn lengths(&self, ids: &[MatchId]) -> Stored<Vec<u32>>;
+    /// How many entries each log has; 0 if it is gone.
+    async fn lengths(&self, ids: &[LogId]) -> StoreResult<Vec<u32>>;
 
     /// Hints of what other servers append. Any of them may be lost.
-    fn news(&self) -> BoxStream<'static, Grown>;
+    fn hints(&self) -> BoxStream<'static, AppendHint>;
 
-    async fn find(&self, key: Key<'_>) -> Stored<Option<MatchId>>;
+    async fn find(&self, key: Key<'_>) -> StoreResult<Option<LogId>>;
 
-    async fn find_seat(&self, token: TokenHash) -> Stored<Option<(MatchId, Seat)>>;
+    async fn find_seat(&self, token: TokenHash) -> StoreResult<Option<(LogId, Seat)>>;
 
     /// Moves service time on, and notes that this server is alive. A beat after a gap in
     /// everyone's ends an outage: service time skips it, and goes back by [`OUTAGE_GRACE`].
-    async fn beat(&self, server: ServerId) -> Stored<Beat>;
+    async fn beat(&self, server: ServerId) -> StoreResult<Beat>;
 
-    /// The matches that are due soonest, soonest first.
-    async fn soonest_due(&self, limit: u32) -> Stored<Vec<(MatchId, Timestamp)>>;
+    /// The logs that are due soonest, soonest first.
+    async fn soonest_due(&self, kind: LogKind, limit: u32) -> StoreResult<Vec<(LogId, Timestamp)>>;
 
-    /// Unfinished matches with a stream on this server.
-    async fn served_by(&self, server: ServerId, limit: u32) -> Stored<Vec<MatchId>>;
+    /// Unfinished logs with a stream on this server.
+    async fn served_by(&self, server: ServerId, limit: u32) -> StoreResult<Vec<LogId>>;
 
-    async fn forget_server(&self, server: ServerId) -> Stored<()>;
+    async fn forget_server(&self, server: ServerId) -> StoreResult<()>;
 
-    async fn finished_before(&self, time: Timestamp, limit: u32) -> Stored<Vec<MatchId>>;
+    async fn finished_before(&self, kind: LogKind, time: Timestamp, limit: u32) -> StoreResult<Vec<LogId>>;
 
-    async fn delete(&self, id: MatchId) -> Stored<()>;
+    /// Takes a log that cannot be read out of every queue and deadline, and counts it as finished.
+    async fn set_aside(&self, id: LogId, now: Timestamp) -> StoreResult<()>;
+
+    /// In slices, from its first entry on, so that what is left never reads as a shorter log.
+    async fn delete(&self, id: LogId) -> StoreResult<()>;
 
     /// Finishes the writes under way. Every call after it fails.
     async fn close(&self);

@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use skillratings::glicko2::Glicko2Rating;
-
-use super::{MatchId, Record, Stored, Summary, Tally, TokenHash};
+use super::{LogId, Record, StoreResult, Summary, Totals, damage::Damaged};
+use crate::{admission::TokenHash, ratings::Rating};
 
 pub(crate) type PlayerId = i64;
 
@@ -28,8 +27,10 @@ pub(crate) struct Player {
     pub(crate) id: PlayerId,
     pub(crate) name: String,
     pub(crate) signed_up_unix_millis: i64,
-    pub(crate) rating: Option<Glicko2Rating>,
-    pub(crate) tally: Tally,
+    pub(crate) rating: Option<Rating>,
+    /// Its place on the leaderboard, which it keeps even if the rest of its rating is damaged.
+    pub(crate) ranked_by: Option<f64>,
+    pub(crate) totals: Result<Totals, Damaged>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +43,7 @@ pub(crate) enum PlayerKey {
 /// A record without its throws, as one player reads it.
 #[derive(Clone, Debug)]
 pub(crate) struct Listed {
-    pub(crate) id: MatchId,
+    pub(crate) id: LogId,
     pub(crate) summary: Summary,
     pub(crate) finished_unix_millis: Option<i64>,
     /// None for a side that is no account, or no longer one.
@@ -55,30 +56,40 @@ pub(crate) struct Listed {
 #[tonic::async_trait]
 pub(crate) trait Records: Send + Sync {
     /// False if its id, name or token is taken.
-    async fn add_player(&self, player: NewPlayer) -> Stored<bool>;
+    async fn add_player(&self, player: NewPlayer) -> StoreResult<bool>;
 
-    async fn player(&self, key: PlayerKey) -> Stored<Option<Player>>;
+    async fn player(&self, key: PlayerKey) -> StoreResult<Option<Player>>;
 
     /// False if nobody has the old token, or somebody has the new one.
-    async fn replace_token(&self, old: TokenHash, new: TokenHash) -> Stored<bool>;
+    async fn replace_token(&self, old: TokenHash, new: TokenHash) -> StoreResult<bool>;
 
     /// Frees the name and the token at once, and leaves the rest to [`Records::purge`].
-    async fn delete_player(&self, id: PlayerId) -> Stored<()>;
+    async fn delete_player(&self, id: PlayerId) -> StoreResult<()>;
 
     /// Removes some of what deleted players left. Returns whether there may be more.
-    async fn purge(&self) -> Stored<bool>;
+    async fn purge(&self) -> StoreResult<bool>;
 
     /// Keeps a match that has no log. False if it is kept already.
-    async fn add_record(&self, record: Record) -> Stored<bool>;
+    async fn add_record(&self, record: Record) -> StoreResult<bool>;
 
     /// A player's matches with their numbers, newest first, from below a number.
-    async fn history(&self, player: PlayerId, below: i64, limit: u32) -> Stored<Vec<(i64, Listed)>>;
+    async fn history(
+        &self,
+        player: PlayerId,
+        below: i64,
+        limit: u32,
+    ) -> StoreResult<Vec<(i64, Result<Listed, Damaged>)>>;
 
     /// At most `limit` of a player's matches with ids in a range.
-    async fn matches_within(&self, player: PlayerId, ids: RangeInclusive<MatchId>, limit: u32) -> Stored<Vec<MatchId>>;
+    async fn matches_within(&self, player: PlayerId, ids: RangeInclusive<LogId>, limit: u32)
+    -> StoreResult<Vec<LogId>>;
 
-    async fn record(&self, id: MatchId, reader: Option<PlayerId>) -> Stored<Option<(Listed, Record)>>;
+    async fn record(
+        &self,
+        id: LogId,
+        reader: Option<PlayerId>,
+    ) -> StoreResult<Option<Result<(Listed, Record), Damaged>>>;
 
-    /// Rated players, best first, from below a rating and id.
-    async fn leaders(&self, below: (f64, PlayerId), limit: u32) -> Stored<Vec<Player>>;
+    /// Rated players, best first, from below a rating and id. With names, only those spelled so.
+    async fn leaders(&self, below: (f64, PlayerId), among: &[NameKeys], limit: u32) -> StoreResult<Vec<Player>>;
 }

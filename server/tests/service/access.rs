@@ -4,13 +4,17 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::harness::*;
 
+over_both! {
+    a_private_server_wants_its_key_for_everything_but_health
+    callers_are_told_apart_behind_a_trusted_proxy_and_only_there
+}
+
 const KEY: [(&str, &str); 1] = [("authorization", "bearer  open-sesame")];
 
 async fn list_bots(mut client: Client) -> Result<(), tonic::Status> {
     client.list_bots(v1::ListBotsRequest::default()).await.map(drop)
 }
 
-#[tokio::test]
 async fn a_private_server_wants_its_key_for_everything_but_health() {
     let server = Server::with(|config| config.shared_key = Some("open-sesame".parse().unwrap())).await;
     list_bots(client(&server.channel, &KEY)).await.unwrap();
@@ -48,7 +52,6 @@ async fn the_key_can_exempt_a_caller_from_its_share_but_not_from_the_total() {
     assert_error(&list_bots(holder).await.unwrap_err(), Code::ResourceExhausted, "BUSY", "--max-streams)");
 }
 
-#[tokio::test]
 async fn callers_are_told_apart_behind_a_trusted_proxy_and_only_there() {
     for (proxy, told_apart) in [("127.0.0.0/8", true), ("192.0.2.0/24", false)] {
         let server = Server::with(|config| {

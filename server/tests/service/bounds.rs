@@ -2,11 +2,20 @@ use rps_proto::{
     build,
     v1::{self, play_match_response::Event, start::Opponent},
 };
+use tokio::time::timeout;
 use tonic::{Code, Status};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_types::StatusExt;
 
 use crate::harness::*;
+
+over_both! {
+    a_room_counts_against_its_maker_until_someone_joins_even_without_its_stream
+    an_enumeration_counts_until_it_is_cancelled
+    only_a_heavy_bot_counts_as_one_and_only_until_its_match_ends
+    throws_sent_ahead_are_counted_over_all_streams
+    too_many_throws_ahead_are_refused_at_once_even_in_a_lobby
+}
 
 #[track_caller]
 fn assert_busy(refusal: &Status, flag: &str) {
@@ -33,7 +42,6 @@ async fn past_the_streams_or_connections_a_caller_is_refused_and_matches_go_on()
     server.client().list_bots(v1::ListBotsRequest::default()).await.unwrap();
 }
 
-#[tokio::test]
 async fn a_room_counts_against_its_maker_until_someone_joins_even_without_its_stream() {
     let server = Server::with(|config| config.bounds.max_rooms_per_caller = 1).await;
     let host = || Player::start(server.client(), meeting(Opponent::Host(v1::Host::default())));
@@ -52,7 +60,6 @@ async fn a_room_counts_against_its_maker_until_someone_joins_even_without_its_st
     host().await.expect(&["waiting"]).await;
 }
 
-#[tokio::test]
 async fn an_enumeration_counts_until_it_is_cancelled() {
     let server = Server::with(|config| config.bounds.max_enumerations_per_caller = 1).await;
     let endless = build(|request: &mut v1::EnumerateRequest| request.rounds = Some(40));
@@ -62,7 +69,6 @@ async fn an_enumeration_counts_until_it_is_cancelled() {
     server.await_metric(r#"rps_in_use{resource="enumerations"}"#, 0).await;
 }
 
-#[tokio::test]
 async fn only_a_heavy_bot_counts_as_one_and_only_until_its_match_ends() {
     let server = Server::with(|config| config.bounds.max_heavy_bots_per_caller = 1).await;
     let challenge = |bot| Player::start(server.client(), against(bot, 50));
@@ -75,13 +81,22 @@ async fn only_a_heavy_bot_counts_as_one_and_only_until_its_match_ends() {
     server.await_metric(r#"rps_in_use{resource="heavy_bots"}"#, 0).await;
 }
 
-#[tokio::test]
 async fn throws_sent_ahead_are_counted_over_all_streams() {
     let server = Server::with(|config| config.bounds.max_queued_throws_per_caller = 512).await;
-    let host = Player::start(server.client(), meeting(Opponent::Host(v1::Host::default()))).await;
-    host.throw(&"r".repeat(2000));
-    server.await_metric(r#"rps_refusals_total{resource="queued_throws"}"#, 1).await;
+    let first = Player::start(server.client(), meeting(Opponent::Host(v1::Host::default()))).await;
+    first.throw(&"r".repeat(600));
     server.await_metric(r#"rps_in_use{resource="queued_throws"}"#, 512).await;
-    drop(host);
+    let host = Player::start(server.client(), meeting(Opponent::Host(v1::Host::default()))).await;
+    host.throw(&"r".repeat(600));
+    assert_busy(&timeout(PATIENCE, host.error()).await.unwrap(), "--max-queued-throws-per-caller");
+    drop(first);
     server.await_metric(r#"rps_in_use{resource="queued_throws"}"#, 0).await;
+}
+
+async fn too_many_throws_ahead_are_refused_at_once_even_in_a_lobby() {
+    let server = Server::with(|config| config.max_rounds = 3).await;
+    let host = Player::start(server.client(), meeting(Opponent::Host(v1::Host::default()))).await;
+    host.throw(&"r".repeat(10_010));
+    let refusal = timeout(PATIENCE, host.error()).await.unwrap();
+    assert_error(&refusal, Code::ResourceExhausted, "TOO_FAR_AHEAD", "10003 requests");
 }

@@ -6,9 +6,14 @@ use rps_proto::{
     build,
     v1::{self, play_match_response::Event},
 };
+use sha2::{Digest, Sha256};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, raw_sql};
 
-use crate::{harness::*, people::resume, records::history};
+use crate::{
+    harness::*,
+    people::{rematch, resume, started, wait},
+    records::history,
+};
 
 const ADA: &str = "sample-token-of-ada-0123456789abcdef";
 
@@ -28,8 +33,9 @@ async fn server_on_sample(format: usize) -> Server {
 #[tokio::test]
 async fn a_database_of_every_format_opens_whole() {
     let formats = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations/sqlite")).unwrap().count();
-    assert!(formats > 0);
-    for format in 1..=formats {
+    // The newest gets its sample when it is released.
+    let has_sample = |format| Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{format}.db")).exists();
+    for format in (1..=formats).filter(|&format| format < formats || has_sample(format)) {
         let server = server_on_sample(format).await;
         let mut ada = client(&server.channel, &[("rps-player-token", ADA)]);
         let [against_bot, rated] = &history(&ada).await[..] else { panic!() };
@@ -61,4 +67,16 @@ async fn a_database_of_every_format_opens_whole() {
         let overall = stats.overall.unwrap();
         assert_eq!((overall.wins, overall.draws, overall.longest_win_streak, stats.throws[0].rounds), (2, 1, 2, 3));
     }
+}
+
+#[tokio::test]
+async fn a_match_of_format_1_keeps_the_rematch_that_it_had() {
+    let server = server_on_sample(1).await;
+    let (cy, began) = started(Player::start(server.client(), resume("sample-seat-of-Cy", 0)).await).await;
+    cy.throw("s");
+    cy.rest().await;
+    let _offer = wait(&server, rematch("sample-seat-of-Cy")).await;
+    let (_, next) = started(Player::start(server.client(), rematch("sample-seat-of-ada")).await).await;
+    let derived = Sha256::new().chain_update("rematch of\0").chain_update(const_hex::decode(began.match_id).unwrap());
+    assert_eq!(next.match_id, const_hex::encode(&derived.finalize()[..16]));
 }

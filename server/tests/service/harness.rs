@@ -1,5 +1,6 @@
 use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
+use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use rps_core::Throw;
 use rps_proto::{
     build,
@@ -16,15 +17,14 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::{
-    Code, Request, Status, Streaming,
-    body::Body,
-    transport::{Channel, Endpoint},
-};
+use tonic::{Code, Request, Status, body::Body, transport::Endpoint};
 use tonic_types::StatusExt;
 use tower::{ServiceExt, util::BoxCloneSyncService};
 
-pub(crate) type Client = GameServiceClient<BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>>;
+use crate::connect_client;
+
+pub(crate) type Channel = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
+pub(crate) type Client = GameServiceClient<Channel>;
 
 /// A server on a loopback socket, which stops when this is dropped.
 pub(crate) struct Server {
@@ -82,6 +82,24 @@ impl Server {
         }
     }
 
+    /// Runs SQL on its database as another program would, and counts the rows that it returns.
+    pub(crate) async fn meddle(&self, sql: &str) -> usize {
+        let (location, sql) = (database_for(&self.folder).await, sqlx::raw_sql(sqlx::AssertSqlSafe(sql)));
+        let location = location.to_str().unwrap();
+        if location.contains("://") {
+            sql.fetch_all(&mut sqlx::PgConnection::connect(location).await.unwrap()).await.unwrap().len()
+        } else {
+            sql.fetch_all(&mut sqlx::SqliteConnection::connect(location).await.unwrap()).await.unwrap().len()
+        }
+    }
+
+    /// The same database, with nothing in memory.
+    pub(crate) async fn restart(self, configure: impl FnOnce(&mut Config)) -> Self {
+        let folder = self.folder.clone();
+        self.stop().await;
+        Self::in_folder(folder, configure).await
+    }
+
     pub(crate) async fn stop(self) {
         drop(self.stop);
         self.serving.await.unwrap();
@@ -110,18 +128,29 @@ pub(crate) async fn eventually(holds: impl AsyncFn() -> bool) {
 }
 
 pub(crate) async fn connect(address: SocketAddr) -> Channel {
-    Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap()
+    with_window(address, None).await
+}
+
+/// Its HTTP/2 streams take this many bytes, and no more until they are read.
+pub(crate) async fn with_window(address: SocketAddr, bytes: Option<u32>) -> Channel {
+    let endpoint = Endpoint::from_shared(format!("http://{address}")).unwrap().initial_stream_window_size(bytes);
+    let http2 = Channel::new(endpoint.connect().await.unwrap().map_err(|error| Status::from_error(error.into())));
+    match connect_client::IN_USE.try_get() {
+        Ok(()) => connect_client::channel(bytes.is_none().then_some(address), http2),
+        Err(_) => http2,
+    }
 }
 
 /// A client that adds these headers to every call.
 pub(crate) fn client(channel: &Channel, headers: &[(&'static str, &str)]) -> Client {
     let headers: http::HeaderMap =
         headers.iter().map(|&(name, value)| (http::HeaderName::from_static(name), value.parse().unwrap())).collect();
-    let channel = channel.clone().map_err(|error| Status::from_error(error.into()));
-    GameServiceClient::new(BoxCloneSyncService::new(channel.map_request(move |mut request: http::Request<Body>| {
-        request.headers_mut().extend(headers.clone());
-        request
-    })))
+    GameServiceClient::new(BoxCloneSyncService::new(channel.clone().map_request(
+        move |mut request: http::Request<Body>| {
+            request.headers_mut().extend(headers.clone());
+            request
+        },
+    )))
 }
 
 /// With no socket, a paused clock moves on only when everything is waiting for it.
@@ -152,7 +181,7 @@ pub(crate) fn against(bot: &str, rounds: u32) -> v1::Start {
 /// One side of a `PlayMatch` stream.
 pub(crate) struct Player {
     requests: Option<mpsc::UnboundedSender<PlayMatchRequest>>,
-    responses: Streaming<v1::PlayMatchResponse>,
+    responses: BoxStream<'static, Result<v1::PlayMatchResponse, Status>>,
 }
 
 impl Player {
@@ -160,7 +189,14 @@ impl Player {
         let (requests, queued) = mpsc::unbounded_channel();
         let mut request = Request::new(UnboundedReceiverStream::new(queued));
         timeout.into_iter().for_each(|timeout| request.set_timeout(timeout));
-        Self { requests: Some(requests), responses: client.play_match(request).await.unwrap().into_inner() }
+        Self { requests: Some(requests), responses: client.play_match(request).await.unwrap().into_inner().boxed() }
+    }
+
+    /// With `TakeSeat`, so it can send nothing.
+    pub(crate) async fn take_seat(mut client: Client, start: v1::Start) -> Result<Self, Status> {
+        let responses =
+            client.take_seat(build(|request: &mut v1::TakeSeatRequest| request.start = Some(start))).await?;
+        Ok(Self { requests: None, responses: responses.into_inner().map_ok(Into::into).boxed() })
     }
 
     pub(crate) async fn start(client: Client, start: v1::Start) -> Self {
@@ -182,7 +218,7 @@ impl Player {
     }
 
     pub(crate) async fn try_next(&mut self) -> Result<Option<Event>, Status> {
-        Ok(self.responses.message().await?.map(|response| response.event.unwrap()))
+        Ok(self.responses.try_next().await?.map(|response| response.event.unwrap()))
     }
 
     pub(crate) async fn next(&mut self) -> Event {

@@ -4,7 +4,12 @@ use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus,
 
 use crate::harness::*;
 
-#[tokio::test]
+over_both! {
+    shutting_down_turns_health_off_and_ends_open_streams_as_unavailable
+    during_the_grace_new_calls_are_refused_and_open_matches_finish
+    metrics_count_calls_rounds_and_work
+}
+
 async fn shutting_down_turns_health_off_and_ends_open_streams_as_unavailable() {
     let server = Server::start().await;
     let mut health =
@@ -18,7 +23,6 @@ async fn shutting_down_turns_health_off_and_ends_open_streams_as_unavailable() {
     assert_error(&player.error().await, Code::Unavailable, "SHUTTING_DOWN", "shutting down");
 }
 
-#[tokio::test]
 async fn during_the_grace_new_calls_are_refused_and_open_matches_finish() {
     let server = Server::with(|config| config.shutdown_grace = 10 * PATIENCE).await;
     let (mut client, mut health) = (server.client(), HealthClient::new(server.channel.clone()));
@@ -34,7 +38,6 @@ async fn during_the_grace_new_calls_are_refused_and_open_matches_finish() {
     tokio::time::timeout(PATIENCE, stopped).await.expect("it stops once no stream is open").unwrap();
 }
 
-#[tokio::test]
 async fn metrics_count_calls_rounds_and_work() {
     let server = Server::start().await;
     let player = Player::start(server.client(), against("rock", 2)).await;
@@ -66,15 +69,18 @@ macro_rules! reflection_test {
                 server_reflection_request::MessageRequest, server_reflection_response::MessageResponse,
             };
             let server = Server::start().await;
-            let symbol = MessageRequest::FileContainingSymbol("rps.v1.GameService".into());
-            let requests =
-                tokio_stream::once(ServerReflectionRequest { host: String::new(), message_request: Some(symbol) });
-            let mut client = ServerReflectionClient::new(server.channel.clone());
-            let response = client.server_reflection_info(requests).await.unwrap().into_inner().message().await.unwrap();
-            let Some(MessageResponse::FileDescriptorResponse(files)) = response.unwrap().message_response else {
-                panic!()
-            };
-            assert!(String::from_utf8_lossy(&files.file_descriptor_proto[0]).contains("Plays one match."));
+            for (symbol, text) in [("rps.v1.GameService", "Plays one match."), ("google.rpc.ErrorInfo", "reason")] {
+                let symbol = MessageRequest::FileContainingSymbol(symbol.into());
+                let requests =
+                    tokio_stream::once(ServerReflectionRequest { host: String::new(), message_request: Some(symbol) });
+                let mut client = ServerReflectionClient::new(server.channel.clone());
+                let response =
+                    client.server_reflection_info(requests).await.unwrap().into_inner().message().await.unwrap();
+                let Some(MessageResponse::FileDescriptorResponse(files)) = response.unwrap().message_response else {
+                    panic!()
+                };
+                assert!(String::from_utf8_lossy(&files.file_descriptor_proto[0]).contains(text));
+            }
         }
     };
 }

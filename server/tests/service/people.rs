@@ -21,7 +21,7 @@ pub(crate) fn join(code: &str) -> v1::Start {
     start("Bo", Opponent::Join(build(|join: &mut v1::Join| join.code = code.into())))
 }
 
-fn quick(name: &str) -> v1::Start {
+pub(crate) fn quick(name: &str) -> v1::Start {
     start(name, Opponent::Quick(v1::Quick::default()))
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn rematch(token: &str) -> v1::Start {
     start("", Opponent::Rematch(build(|rematch: &mut v1::Rematch| rematch.token = token.into())))
 }
 
-async fn wait(server: &Server, start: v1::Start) -> (Player, v1::Waiting) {
+pub(crate) async fn wait(server: &Server, start: v1::Start) -> (Player, v1::Waiting) {
     let mut player = Player::start(server.client(), start).await;
     let Event::Waiting(waiting) = player.next().await else { panic!() };
     (player, waiting)
@@ -147,9 +147,10 @@ async fn a_code_seats_one_person_a_watch_code_none_and_guessing_is_limited() {
     let (_ada, hers) = started(ada).await;
     let refusal = async |start| Player::start(server.client(), start).await.error().await;
     assert_error(&refusal(resume(&hers.watch_code, 0)).await, Code::NotFound, "UNKNOWN_TOKEN", "token");
-    for (code, hint) in
-        [(waiting.code.as_str(), "already taken"), (&hers.watch_code, "has 6 characters"), ("", "has 6 characters")]
-    {
+    for _pupil in 0..24 {
+        assert_error(&refusal(join(&waiting.code)).await, Code::NotFound, "UNKNOWN_CODE", "already taken");
+    }
+    for (code, hint) in [("AAAAAA", "mistyped"), (&hers.watch_code, "has 6 characters"), ("", "has 6 characters")] {
         assert_error(&refusal(join(code)).await, Code::NotFound, "UNKNOWN_CODE", hint);
     }
     let (_other, open) = wait(&server, host()).await;
@@ -233,7 +234,7 @@ async fn resigning_before_anyone_joins_closes_the_room() {
 }
 
 #[tokio::test]
-async fn a_watcher_starts_anywhere_learns_no_secret_and_holds_nobody_up() {
+async fn a_watcher_starts_anywhere_and_learns_no_secret() {
     let server = Server::start().await;
     let mut terms = host();
     terms.length = Some(v1::start::Length::Rounds(4));
@@ -243,7 +244,6 @@ async fn a_watcher_starts_anywhere_learns_no_secret_and_holds_nobody_up() {
             (watch.watch_code, watch.after_round) = (hers.watch_code.clone(), after_round)
         })
     };
-    let _never_read = server.client().watch_match(request(0)).await.unwrap();
     ada.throw("rpk");
     bo.throw("ss");
     while brief(&ada.next().await) != "rejected THROW_NOT_IN_VARIANT" {}

@@ -11,7 +11,16 @@ use crate::{
     people::{host, join, rematch, resume, start, started},
 };
 
-async fn try_sign_up(server: &Server, name: &str, token: &str) -> Result<String, Status> {
+over_both! {
+    sign_ups_are_limited_and_a_repeat_costs_nothing
+    leaving_does_not_dodge_a_loss_and_records_outlive_the_log
+    guests_are_shown_as_guests_and_change_no_rating
+    a_match_against_a_bot_is_recorded_once_unless_its_throws_could_be_known
+    a_replaced_token_keeps_its_seat_and_opens_nothing_new
+    a_deleted_account_frees_its_name_and_leaves_it_nowhere
+}
+
+pub(crate) async fn try_sign_up(server: &Server, name: &str, token: &str) -> Result<String, Status> {
     let request =
         build(|request: &mut v1::SignUpRequest| (request.name, request.player_token) = (name.into(), token.into()));
     Ok(server.client().sign_up(request).await?.into_inner().player_token)
@@ -32,7 +41,7 @@ pub(crate) async fn pair(hosting: &Client, joining: &Client) -> [(Player, v1::St
     [started(first).await, started(second).await]
 }
 
-async fn play([first, second]: [(Player, v1::Started); 2], throws: [&str; 2]) -> v1::Started {
+pub(crate) async fn play([first, second]: [(Player, v1::Started); 2], throws: [&str; 2]) -> v1::Started {
     first.0.throw(throws[0]);
     second.0.throw(throws[1]);
     tokio::join!(first.0.rest(), second.0.rest());
@@ -43,7 +52,7 @@ pub(crate) async fn history(client: &Client) -> Vec<v1::MatchSummary> {
     client.clone().list_history(v1::ListHistoryRequest::default()).await.unwrap().into_inner().matches
 }
 
-async fn stats(client: &Client, name: &str) -> Result<v1::GetStatsResponse, Status> {
+pub(crate) async fn stats(client: &Client, name: &str) -> Result<v1::GetStatsResponse, Status> {
     Ok(client
         .clone()
         .get_stats(build(|request: &mut v1::GetStatsRequest| request.name = name.into()))
@@ -51,7 +60,7 @@ async fn stats(client: &Client, name: &str) -> Result<v1::GetStatsResponse, Stat
         .into_inner())
 }
 
-async fn replay(client: &Client, id: &str, page_token: &str) -> Result<v1::GetReplayResponse, Status> {
+pub(crate) async fn replay(client: &Client, id: &str, page_token: &str) -> Result<v1::GetReplayResponse, Status> {
     let request = build(|request: &mut v1::GetReplayRequest| {
         (request.match_id, request.page_size, request.page_token) = (id.into(), 2, page_token.into());
     });
@@ -70,7 +79,7 @@ async fn nobody_else_can_use_a_name_or_one_like_it() {
         assert_eq!(try_sign_up(&server, " Alice ", &token).await.unwrap(), token);
     }
     for (name, token, code, reason, cause) in [
-        ("\u{410}LICE", "", Code::AlreadyExists, "NAME_TAKEN", "looks like"),
+        ("\u{410}LICE", "", Code::AlreadyExists, "NAME_TAKEN", "looks like the account 'Alice'"),
         ("Bo", &token, Code::AlreadyExists, "PLAYER_TOKEN_TAKEN", "player_token"),
         ("Bo", "hunter2", Code::InvalidArgument, "INVALID_FIELD", "32 to 128"),
         (" ", "", Code::InvalidArgument, "INVALID_FIELD", "name: it is empty"),
@@ -98,10 +107,11 @@ async fn nobody_else_can_use_a_name_or_one_like_it() {
     assert_error(&stats(&server.client(), "B\0").await.unwrap_err(), Code::NotFound, "UNKNOWN_PLAYER", "name");
 }
 
-#[tokio::test]
-async fn sign_ups_are_limited() {
+async fn sign_ups_are_limited_and_a_repeat_costs_nothing() {
     let server = Server::with(|config| config.max_signups = 1).await;
-    sign_up(&server, "Cy").await;
+    for _ in 0..3 {
+        try_sign_up(&server, "Cy", &"c".repeat(32)).await.unwrap();
+    }
     let refusal = try_sign_up(&server, "Di", "").await.unwrap_err();
     assert_error(&refusal, Code::ResourceExhausted, "TOO_MANY_SIGNUPS", "--max-signups");
 }
@@ -143,7 +153,6 @@ async fn a_match_between_accounts_is_rated_listed_and_replayed_from_each_side() 
     }
 }
 
-#[tokio::test]
 async fn leaving_does_not_dodge_a_loss_and_records_outlive_the_log() {
     let limits = |config: &mut rps_server::Config| {
         (config.max_turn_time, config.keep_finished) = (Duration::from_secs(2), Duration::from_millis(1));
@@ -164,7 +173,6 @@ async fn leaving_does_not_dodge_a_loss_and_records_outlive_the_log() {
     assert_eq!((replayed.rounds.len(), replayed.r#match.unwrap().rating_change.unwrap().after.round()), (1, 1338.0));
 }
 
-#[tokio::test]
 async fn guests_are_shown_as_guests_and_change_no_rating() {
     let server = Server::start().await;
     let (cy, guest) = (sign_up(&server, "Cy").await, server.client());
@@ -181,7 +189,6 @@ async fn guests_are_shown_as_guests_and_change_no_rating() {
     assert_eq!(opponent(&replay(&guest, &id, "").await.unwrap().r#match.unwrap()), ("Bo", ParticipantKind::Guest));
 }
 
-#[tokio::test]
 async fn a_match_against_a_bot_is_recorded_once_unless_its_throws_could_be_known() {
     let server = Server::start().await;
     let cy = sign_up(&server, "Cy").await;
@@ -208,7 +215,6 @@ async fn a_match_against_a_bot_is_recorded_once_unless_its_throws_could_be_known
     assert_eq!((results.wins, results.losses), (1, 1));
 }
 
-#[tokio::test]
 async fn a_replaced_token_keeps_its_seat_and_opens_nothing_new() {
     let server = Server::start().await;
     let (old, guest, token) = (sign_up(&server, "Cy").await, server.client(), "n".repeat(32));
@@ -224,7 +230,6 @@ async fn a_replaced_token_keeps_its_seat_and_opens_nothing_new() {
     assert_eq!(history(&with_token(&server, &token)).await.len(), 1);
 }
 
-#[tokio::test]
 async fn a_deleted_account_frees_its_name_and_leaves_it_nowhere() {
     let server = Server::start().await;
     let [mut cy, di] = [sign_up(&server, "Cy").await, sign_up(&server, "Di").await];

@@ -6,10 +6,15 @@ use tokio::{
     net::TcpStream,
     time::{sleep, timeout},
 };
-use tonic::{Code, Request, Status, body::Body, transport::Endpoint};
+use tonic::{Code, Request, Status, body::Body};
 use tower::ServiceExt;
 
 use crate::harness::*;
+
+over_both! {
+    a_stream_that_is_not_read_is_reset_and_a_quiet_one_is_not
+    a_deadline_ends_the_work_even_if_nothing_can_be_sent
+}
 
 const MOMENT: Duration = Duration::from_millis(100);
 const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -47,13 +52,15 @@ async fn a_call_whose_request_never_comes_is_ended() {
         None,
         None,
     );
-    let request = http::Request::post("/rps.v1.GameService/Enumerate").body(Body::new(silence)).unwrap();
+    let request = http::Request::post("/rps.v1.GameService/Enumerate")
+        .header("content-type", "application/grpc")
+        .body(Body::new(silence))
+        .unwrap();
     let response = server.channel.clone().oneshot(request).await.unwrap();
     let status = Status::from_header_map(response.headers()).unwrap();
     assert_error(&status, Code::DeadlineExceeded, "START_TIMEOUT", "did not arrive");
 }
 
-#[tokio::test]
 async fn a_stream_that_is_not_read_is_reset_and_a_quiet_one_is_not() {
     let server = Server::with(|config| config.stall_timeout = 3 * MOMENT).await;
     let quiet = Player::start(client(&connect(server.address).await, &[]), against("rock", 1)).await;
@@ -66,15 +73,14 @@ async fn a_stream_that_is_not_read_is_reset_and_a_quiet_one_is_not() {
     assert_eq!(quiet.rest().await.len(), 4);
 }
 
-#[tokio::test]
 async fn a_deadline_ends_the_work_even_if_nothing_can_be_sent() {
     let server = Server::start().await;
-    let deaf = Endpoint::from_shared(format!("http://{}", server.address)).unwrap().initial_stream_window_size(1);
+    let deaf = with_window(server.address, Some(1)).await;
     let mut request = Request::new(build(|request: &mut v1::RunSelfPlayRequest| {
         (request.threads, request.length) = (1, Some(v1::run_self_play_request::Length::Words(u64::MAX)));
     }));
     request.set_timeout(10 * MOMENT);
-    let _unread = client(&deaf.connect().await.unwrap(), &[]).run_self_play(request).await.unwrap();
+    let _unread = client(&deaf, &[]).run_self_play(request).await.unwrap();
     server.await_metric(r#"rps_calls_total{method="RunSelfPlay",code="DEADLINE_EXCEEDED"}"#, 1).await;
     server.await_metric(r#"rps_in_use{resource="self_play_runs"}"#, 0).await;
 }

@@ -8,7 +8,14 @@ use tonic::{Code, Status};
 
 use crate::{harness::*, people::resume};
 
-async fn create(server: &Server, request_id: &str, rounds: u32) -> Result<v1::CreateMatchResponse, Status> {
+over_both! {
+    creating_is_safe_to_repeat_but_not_with_other_terms
+    a_match_is_played_by_button_clicks_with_one_seat_on_a_stream
+    no_state_depends_on_a_hidden_throw_even_after_a_resignation
+    only_finished_matches_are_pruned
+}
+
+pub(crate) async fn create(server: &Server, request_id: &str, rounds: u32) -> Result<v1::CreateMatchResponse, Status> {
     let request = build(|request: &mut v1::CreateMatchRequest| {
         (request.request_id, request.player_one_name, request.player_two_name) =
             (request_id.into(), "Ada".into(), "Bo".into());
@@ -17,14 +24,14 @@ async fn create(server: &Server, request_id: &str, rounds: u32) -> Result<v1::Cr
     Ok(server.client().create_match(request).await?.into_inner())
 }
 
-async fn submit(server: &Server, token: &str, throw: Throw, round: u32) -> Result<v1::MatchState, Status> {
+pub(crate) async fn submit(server: &Server, token: &str, throw: Throw, round: u32) -> Result<v1::MatchState, Status> {
     let request = build(|request: &mut v1::SubmitThrowRequest| {
         (request.token, request.throw, request.round) = (token.into(), throw.into(), round)
     });
     Ok(server.client().submit_throw(request).await?.into_inner().state.unwrap())
 }
 
-async fn view(server: &Server, viewer: Viewer) -> Result<v1::MatchState, Status> {
+pub(crate) async fn view(server: &Server, viewer: Viewer) -> Result<v1::MatchState, Status> {
     let request = build(|request: &mut v1::GetMatchRequest| request.viewer = Some(viewer));
     Ok(server.client().get_match(request).await?.into_inner().state.unwrap())
 }
@@ -33,7 +40,6 @@ pub(crate) async fn get(server: &Server, token: &str) -> v1::MatchState {
     view(server, Viewer::Token(token.into())).await.unwrap()
 }
 
-#[tokio::test]
 async fn creating_is_safe_to_repeat_but_not_with_other_terms() {
     let server = Server::start().await;
     let id = "6f1d2c9e-button-click";
@@ -43,7 +49,6 @@ async fn creating_is_safe_to_repeat_but_not_with_other_terms() {
     assert_ne!(create(&server, "", 3).await.unwrap().match_id, create(&server, "", 3).await.unwrap().match_id);
 }
 
-#[tokio::test]
 async fn a_match_is_played_by_button_clicks_with_one_seat_on_a_stream() {
     let server = Server::start().await;
     let created = create(&server, "", 2).await.unwrap();
@@ -81,7 +86,6 @@ async fn a_match_is_played_by_button_clicks_with_one_seat_on_a_stream() {
     );
 }
 
-#[tokio::test]
 async fn no_state_depends_on_a_hidden_throw_even_after_a_resignation() {
     let server = Server::start().await;
     let mut seen = Vec::new();
@@ -103,7 +107,6 @@ async fn no_state_depends_on_a_hidden_throw_even_after_a_resignation() {
     assert_eq!(seen[0][0].finished.unwrap().reason(), v1::FinishReason::Resigned);
 }
 
-#[tokio::test]
 async fn only_finished_matches_are_pruned() {
     let server = Server::with(|config| config.keep_finished = Duration::from_millis(1)).await;
     let (kept, pruned) = (create(&server, "", 1).await.unwrap(), create(&server, "", 1).await.unwrap());

@@ -10,16 +10,17 @@ use tokio::{
 };
 
 use super::{
-    news::Announcer,
+    hints::Announcer,
     pool::{PATIENCE, Pool, no_answer},
 };
-use crate::store::{Append, Grown, StoreError, Stored};
+use crate::store::{Append, AppendHint, StoreError, StoreResult};
 
 /// One can work while the other waits for the disk.
 pub(super) const WRITERS: usize = 2;
 const LARGEST_GROUP: usize = 512;
 
-type Job = (Append, oneshot::Sender<Stored<bool>>);
+type Job = (Append, oneshot::Sender<StoreResult<bool>>);
+type Keys = HashSet<([u8; 16], i64)>;
 
 pub(super) struct Entries(mpsc::Sender<Job>);
 
@@ -33,7 +34,7 @@ impl Entries {
         Self(jobs)
     }
 
-    pub(super) async fn append(&self, append: Append) -> Stored<bool> {
+    pub(super) async fn append(&self, append: Append) -> StoreResult<bool> {
         let (reply, written) = oneshot::channel();
         let queued = timeout(PATIENCE, self.0.send((append, reply))).await;
         queued.map_err(|_| no_answer())?.map_err(|_| StoreError::closed())?;
@@ -46,20 +47,32 @@ async fn work(pool: Arc<Pool>, queue: Arc<Mutex<mpsc::Receiver<Job>>>, announcer
     while queue.lock().await.recv_many(&mut group, LARGEST_GROUP).await > 0 {
         // Every server inserts in this order, so no two groups wait for each other.
         group.sort_by_key(|(append, _)| (append.id.0, append.number));
-        let mut inserted = insert(&pool, &group).await;
-        // Of two with the same key, the first was inserted.
-        for (Append { id, number, .. }, reply) in group.drain(..) {
-            let won = inserted.as_mut().map(|keys| keys.remove(&(id.0, number.into()))).map_err(|error| error.clone());
-            if let Ok(true) = won {
-                announcer.announce(Some(Grown { id, entries: number + 1 }));
+        match insert(&pool, &group).await {
+            Ok(Err(_)) if group.len() > 1 => {
+                for job in group.drain(..) {
+                    let alone = [job];
+                    answer(insert(&pool, &alone).await.flatten(), alone, &announcer);
+                }
             }
-            _ = reply.send(won);
+            inserted => answer(inserted.flatten(), group.drain(..), &announcer),
         }
     }
 }
 
+fn answer(mut inserted: StoreResult<Keys>, group: impl IntoIterator<Item = Job>, announcer: &Announcer) {
+    // Of two with the same key, the first was inserted.
+    for (Append { id, number, .. }, reply) in group {
+        let won = inserted.as_mut().map(|keys| keys.remove(&(id.0, number.into()))).map_err(|error| error.clone());
+        if let Ok(true) = won {
+            announcer.announce(Some(AppendHint { id, entries: number + 1 }));
+        }
+        _ = reply.send(won);
+    }
+}
+
+/// The inner error is one that a single row may have caused.
 /// The lock keeps a match from being deleted meanwhile, which would fail the whole group.
-async fn insert(pool: &Pool, group: &[Job]) -> Stored<HashSet<([u8; 16], i64)>> {
+async fn insert(pool: &Pool, group: &[Job]) -> StoreResult<StoreResult<Keys>> {
     let appends = || group.iter().map(|(append, _)| append);
     let insert = query_as(
         "INSERT INTO entries (match_id, number, facts)
@@ -71,7 +84,19 @@ async fn insert(pool: &Pool, group: &[Job]) -> Stored<HashSet<([u8; 16], i64)>> 
     )
     .bind(Vec::from_iter(appends().map(|append| &append.id.0[..])))
     .bind(Vec::from_iter(appends().map(|append| i64::from(append.number))))
-    .bind(Vec::from_iter(appends().map(|append| append.facts.as_str())));
-    let inserted = pool.run(|mut connection| async { (insert.fetch_all(&mut connection).await, connection) }).await?;
-    Ok(inserted.into_iter().collect())
+    .bind(Vec::from_iter(appends().map(|append| append.events.as_str())));
+    pool.run(|mut connection| async {
+        let inserted = match insert.fetch_all(&mut connection).await {
+            Err(error) if is_about_a_row(&error) => Ok(Err(error.into())),
+            inserted => inserted.map(|keys| Ok(keys.into_iter().collect())),
+        };
+        (inserted, connection)
+    })
+    .await
+}
+
+/// By its SQLSTATE's class: bad data, a constraint, a size limit, a trigger or corruption.
+fn is_about_a_row(error: &sqlx::Error) -> bool {
+    let code = error.as_database_error().and_then(|error| error.code());
+    code.is_some_and(|code| ["22", "23", "54", "P0", "XX"].iter().any(|class| code.starts_with(class)))
 }

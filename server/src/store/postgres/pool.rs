@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     lock::locked,
-    store::{StoreError, Stored},
+    store::{StoreError, StoreResult},
 };
 
 /// For a turn at a connection, and again for the work.
@@ -46,7 +46,7 @@ impl Pool {
         Self { options, turns: Semaphore::new(size), idle: Mutex::default(), closed }
     }
 
-    pub(super) async fn run<T, F>(&self, work: impl FnOnce(PgConnection) -> F) -> Stored<T>
+    pub(super) async fn run<T, F>(&self, work: impl FnOnce(PgConnection) -> F) -> StoreResult<T>
     where
         F: Future<Output = (sqlx::Result<T>, PgConnection)>,
     {

@@ -8,10 +8,13 @@ use sqlx::{
 use tokio::time::{Instant, sleep, timeout};
 
 use super::pool::{PATIENCE, no_answer};
-use crate::store::{StoreError, Stored};
+use crate::store::{FORMAT, StoreError, StoreResult};
 
 /// Format n is the first n of these. Add to the end, and never change one that is released.
-const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/postgres/0001_initial.sql")];
+const MIGRATIONS: [&str; FORMAT as usize] = [
+    include_str!("../../../migrations/postgres/0001_initial.sql"),
+    include_str!("../../../migrations/postgres/0002_reach.sql"),
+];
 const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"rps!lock");
 /// The database may be starting at the same time.
 const START_WAIT: Duration = Duration::from_secs(10);
@@ -19,7 +22,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(250);
 const STARTING_UP: &str = "57P03";
 const TABLE_EXISTS: &str = "42P07";
 
-pub(super) async fn migrate(options: &PgConnectOptions) -> Stored<()> {
+pub(super) async fn migrate(options: &PgConnectOptions) -> StoreResult<()> {
     let mut connection = connect(options).await?;
     // Servers that start together take turns, and all but the first find nothing to do.
     let begin = "BEGIN ISOLATION LEVEL READ COMMITTED;
@@ -43,7 +46,7 @@ fn has_code(error: &sqlx::Error, code: &str) -> bool {
     error.as_database_error().and_then(|error| error.code()).is_some_and(|found| found == code)
 }
 
-async fn connect(options: &PgConnectOptions) -> Stored<PgConnection> {
+async fn connect(options: &PgConnectOptions) -> StoreResult<PgConnection> {
     let began = Instant::now();
     loop {
         let cause = match timeout(PATIENCE, options.connect()).await {
@@ -58,7 +61,7 @@ async fn connect(options: &PgConnectOptions) -> Stored<PgConnection> {
     }
 }
 
-async fn format_of(connection: &mut PgConnection) -> Stored<usize> {
+async fn format_of(connection: &mut PgConnection) -> StoreResult<usize> {
     let encoding: String = query_scalar("SHOW server_encoding").fetch_one(&mut *connection).await?;
     if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
         return Err(StoreError(format!("its encoding is {encoding}, and players' names need UTF8")));

@@ -1,7 +1,7 @@
 //! The SQL that both databases run. Each includes this module and names its own types for it,
 //! which costs far less than being generic over sqlx's traits.
 
-mod matches;
+mod logs;
 mod players;
 mod records;
 mod writes;
@@ -9,11 +9,14 @@ mod writes;
 use rps_core::game::Timestamp;
 pub(super) use writes::apply;
 
-use super::{Backend, Connection};
-use crate::store::{MatchId, StoreError, Stored};
+use super::{Backend, Connection, Text};
+use crate::store::{
+    LogId,
+    damage::{self, Damaged},
+};
 
-fn match_id(bytes: Vec<u8>) -> Stored<MatchId> {
-    bytes.try_into().map(MatchId).map_err(|_| StoreError("a match's id is damaged".into()))
+fn log_id(table: &'static str, bytes: &[u8]) -> Result<LogId, Damaged> {
+    bytes.try_into().map(LogId).map_err(|_| damage::report(table, const_hex::encode(bytes)))
 }
 
 fn millis(Timestamp(millis): Timestamp) -> i64 {
@@ -24,8 +27,12 @@ pub(super) fn timestamp(millis: i64) -> Timestamp {
     Timestamp(millis.try_into().unwrap_or(0))
 }
 
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> sqlx::Result<T> {
-    serde_json::from_str(text).map_err(|_| sqlx::Error::Decode("a stored record is damaged".into()))
+fn from_json<T: serde::de::DeserializeOwned>(
+    text: &Text,
+    table: &'static str,
+    key: impl std::fmt::Display,
+) -> Result<T, Damaged> {
+    serde_json::from_slice(text.as_ref()).map_err(|_| damage::report(table, key))
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

@@ -1,17 +1,17 @@
 //! Writing accounts, records and ratings.
 
-use rps_core::{Outcome, game::Seat};
-use skillratings::{
-    Outcomes,
-    glicko2::{Glicko2Config, Glicko2Rating, glicko2},
-};
+use rps_core::game::Seat;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Connection, from_json, records::rating, to_json};
-use crate::store::{NewPlayer, PlayerId, Record, Tally, TokenHash};
+use super::{Connection, Text, from_json, records::rating, to_json};
+use crate::{
+    admission::TokenHash,
+    ratings::{self, Rating},
+    store::{NewPlayer, PlayerId, Record, Totals, damage::Damaged},
+};
 
-/// Few enough that other writes hardly wait.
-const RESULTS_PER_PURGE: i64 = 500;
+/// Few enough that other writes hardly wait, even if each record is of a long match.
+const RESULTS_PER_PURGE: i64 = 32;
 
 pub(super) async fn add(connection: &mut Connection, player: &NewPlayer) -> sqlx::Result<()> {
     let row = query("INSERT INTO players (id, name, spelling, likeness, token_hash) VALUES ($1, $2, $3, $4, $5)");
@@ -55,8 +55,8 @@ struct Locked {
     id: PlayerId,
     seat: Seat,
     result_number: i64,
-    rating: Option<Glicko2Rating>,
-    tally: Tally,
+    rating: Option<Rating>,
+    totals: Result<Totals, Damaged>,
 }
 
 /// None if the account has been deleted.
@@ -65,14 +65,14 @@ async fn lock(connection: &mut Connection, id: PlayerId, seat: Seat) -> sqlx::Re
         "UPDATE players SET results = results + 1 WHERE id = $1 AND name IS NOT NULL
          RETURNING results, rating, deviation, volatility, tally",
     );
-    let row: Option<(_, _, _, _, String)> = row.bind(id).fetch_all(connection).await?.pop();
-    let Some((result_number, value, deviation, volatility, tally)) = row else { return Ok(None) };
+    let row: Option<(_, _, _, _, Text)> = row.bind(id).fetch_all(connection).await?.pop();
+    let Some((result_number, value, deviation, volatility, totals)) = row else { return Ok(None) };
     Ok(Some(Locked {
         id,
         seat,
         result_number,
-        rating: rating(value, deviation, volatility),
-        tally: from_json(&tally)?,
+        rating: rating(id, value, deviation, volatility),
+        totals: from_json(&totals, "players", id),
     }))
 }
 
@@ -95,32 +95,20 @@ pub(super) async fn add_record(connection: &mut Connection, record: &Record) -> 
     let row = row.bind(&record.id.0[..]).bind(summary.player(Seat::One)).bind(summary.player(Seat::Two));
     row.bind(to_json(summary)).bind(letters).execute(&mut *connection).await?;
     let new_ratings = match &players[..] {
-        [first, second] if summary.may_be_rated() => {
-            rate(first.rating, second.rating, summary.ending_for(first.seat).outcome).map(Some)
-        }
-        _ => [None; 2],
+        [first, second] => ratings::after(summary.ending_for(first.seat), [first.rating, second.rating]),
+        _ => None,
     };
-    for (player, new_rating) in players.into_iter().zip(new_ratings) {
+    for (player, new_rating) in players.into_iter().zip(new_ratings.map_or([None; 2], |new| new.map(Some))) {
         add_result(connection, record, player, new_rating).await?;
     }
     Ok(())
-}
-
-/// Each match is a rating period of its own.
-fn rate(first: Option<Glicko2Rating>, second: Option<Glicko2Rating>, for_first: Outcome) -> [Glicko2Rating; 2] {
-    let outcome = match for_first {
-        Outcome::Win => Outcomes::WIN,
-        Outcome::Loss => Outcomes::LOSS,
-        Outcome::Draw => Outcomes::DRAW,
-    };
-    glicko2(&first.unwrap_or_default(), &second.unwrap_or_default(), &outcome, &Glicko2Config::new()).into()
 }
 
 async fn add_result(
     connection: &mut Connection,
     record: &Record,
     mut player: Locked,
-    new_rating: Option<Glicko2Rating>,
+    new_rating: Option<Rating>,
 ) -> sqlx::Result<()> {
     let row = query(
         "INSERT INTO results (player, number, match_id, rating_before, rating_after) VALUES ($1, $2, $3, $4, $5)",
@@ -129,10 +117,16 @@ async fn add_result(
     let before = new_rating.map(|_| player.rating.unwrap_or_default().rating);
     row.bind(before).bind(new_rating.map(|new| new.rating)).execute(&mut *connection).await?;
 
-    player.tally.add(record, player.seat);
-    player.tally.rated_matches += u64::from(new_rating.is_some());
+    // Totals that cannot be read are left as they are, for whoever repairs them.
+    if let Ok(totals) = &mut player.totals {
+        totals.add(record, player.seat);
+        totals.rated_matches += u64::from(new_rating.is_some());
+    }
     let now = new_rating.or(player.rating);
-    let row = query("UPDATE players SET rating = $2, deviation = $3, volatility = $4, tally = $5 WHERE id = $1");
+    let row = query(
+        "UPDATE players SET rating = $2, deviation = $3, volatility = $4, tally = coalesce($5, tally) WHERE id = $1",
+    );
     let row = row.bind(player.id).bind(now.map(|now| now.rating)).bind(now.map(|now| now.deviation));
-    row.bind(now.map(|now| now.volatility)).bind(to_json(&player.tally)).execute(connection).await.map(drop)
+    let row = row.bind(now.map(|now| now.volatility)).bind(player.totals.as_ref().ok().map(to_json));
+    row.execute(connection).await.map(drop)
 }

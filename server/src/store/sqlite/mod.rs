@@ -19,7 +19,10 @@ use sqlx::{
 };
 use writer::{Job, Writer, Written};
 
-use super::{Beat, Grown, MatchId, ServerId, StoreError, Stored, Write};
+use super::{AppendHint, Beat, LogId, ServerId, StoreError, StoreResult, Write};
+
+/// SQLite does not check that text is UTF-8, and one row that is not must not fail a whole query.
+type Text = Vec<u8>;
 
 const READERS: u32 = 4;
 /// For another process's lock. Past it, callers get an error rather than a longer wait.
@@ -31,7 +34,7 @@ pub(super) struct Backend {
 }
 
 impl Backend {
-    pub(super) async fn open(path: &Path) -> Stored<Self> {
+    pub(super) async fn open(path: &Path) -> StoreResult<Self> {
         let (connection, options) = schema::open(path).await?;
         let readers = SqlitePoolOptions::new()
             .max_connections(READERS)
@@ -41,26 +44,26 @@ impl Backend {
         Ok(Self { readers, writer: Writer::start(connection) })
     }
 
-    async fn rows<T>(&self, query: QueryAs<'_, sqlx::Sqlite, T, SqliteArguments>) -> Stored<Vec<T>>
+    async fn rows<T>(&self, query: QueryAs<'_, sqlx::Sqlite, T, SqliteArguments>) -> StoreResult<Vec<T>>
     where
         T: for<'r> FromRow<'r, SqliteRow> + Send + Unpin,
     {
         Ok(query.fetch_all(&self.readers).await?)
     }
 
-    async fn write(&self, write: Write) -> Stored<bool> {
+    async fn write(&self, write: Write) -> StoreResult<bool> {
         Ok(matches!(self.writer.run(Job::Write(write)).await?, Written::Done))
     }
 
-    async fn count_entries(&self, ids: &[MatchId]) -> Stored<Vec<(i64,)>> {
+    async fn count_entries(&self, ids: &[LogId]) -> StoreResult<Vec<(i64,)>> {
         let lengths = query_as(
             "SELECT coalesce((SELECT max(number) + 1 FROM entries WHERE match_id = unhex(value)), 0)
              FROM json_each($1) ORDER BY key",
         );
-        self.rows(lengths.bind(serde_json::Value::from_iter(ids.iter().map(MatchId::to_string)).to_string())).await
+        self.rows(lengths.bind(serde_json::Value::from_iter(ids.iter().map(LogId::to_string)).to_string())).await
     }
 
-    async fn move_clock(&self, server: ServerId) -> Stored<Beat> {
+    async fn move_clock(&self, server: ServerId) -> StoreResult<Beat> {
         match self.writer.run(Job::Beat(server)).await? {
             Written::Beat(beat) => Ok(beat),
             _ => Err(StoreError("the clock did not move".into())),
@@ -68,7 +71,7 @@ impl Backend {
     }
 
     /// A file has no way to tell. Servers that share one hear of each other by polling.
-    fn listen(&self) -> BoxStream<'static, Grown> {
+    fn listen(&self) -> BoxStream<'static, AppendHint> {
         stream::empty().boxed()
     }
 

@@ -11,14 +11,18 @@ use sqlx::{
 };
 use tokio::time::sleep;
 
-use super::{LOCK_WAIT, StoreError, Stored};
+use super::LOCK_WAIT;
+use crate::store::{FORMAT, StoreError, StoreResult};
 
 /// Format n is the first n of these. Add to the end, and never change one that is released.
-const MIGRATIONS: [&str; 1] = [include_str!("../../../migrations/sqlite/0001_initial.sql")];
+const MIGRATIONS: [&str; FORMAT as usize] = [
+    include_str!("../../../migrations/sqlite/0001_initial.sql"),
+    include_str!("../../../migrations/sqlite/0002_reach.sql"),
+];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"rps!");
 
 /// The writer's connection, and the options for more.
-pub(super) async fn open(path: &Path) -> Stored<(SqliteConnection, SqliteConnectOptions)> {
+pub(super) async fn open(path: &Path) -> StoreResult<(SqliteConnection, SqliteConnectOptions)> {
     // As an absolute path, no name means anything special to SQLite, as ":memory:" would.
     let path = std::path::absolute(path).map_err(|error| StoreError(error.to_string()))?;
     let options = SqliteConnectOptions::new().filename(&path).busy_timeout(LOCK_WAIT).disable_statement_logging();
@@ -31,7 +35,8 @@ pub(super) async fn open(path: &Path) -> Stored<(SqliteConnection, SqliteConnect
     } else {
         create_private(&path).map_err(|error| StoreError(error.to_string()))?;
     }
-    let options = options.synchronous(SqliteSynchronous::Full).foreign_keys(true);
+    // On macOS, a plain fsync leaves the data in the drive's cache.
+    let options = options.synchronous(SqliteSynchronous::Full).pragma("fullfsync", "ON").foreign_keys(true);
     let mut connection = options.connect().await?;
     use_write_ahead_log(&mut connection).await?;
     migrate(&mut connection).await?;
@@ -48,7 +53,7 @@ fn create_private(path: &Path) -> std::io::Result<()> {
 }
 
 /// The switch does not wait for locks by itself, and servers may start together.
-async fn use_write_ahead_log(connection: &mut SqliteConnection) -> Stored<()> {
+async fn use_write_ahead_log(connection: &mut SqliteConnection) -> StoreResult<()> {
     let mut tries_left = 3;
     loop {
         match raw_sql("PRAGMA journal_mode = WAL").execute(&mut *connection).await {
@@ -59,7 +64,7 @@ async fn use_write_ahead_log(connection: &mut SqliteConnection) -> Stored<()> {
     }
 }
 
-async fn format_of(connection: &mut SqliteConnection) -> Stored<usize> {
+async fn format_of(connection: &mut SqliteConnection) -> StoreResult<usize> {
     let header = query_as(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
          FROM pragma_application_id, pragma_user_version",
@@ -73,7 +78,7 @@ async fn format_of(connection: &mut SqliteConnection) -> Stored<usize> {
     }
 }
 
-async fn migrate(connection: &mut SqliteConnection) -> Stored<()> {
+async fn migrate(connection: &mut SqliteConnection) -> StoreResult<()> {
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
     let format = format_of(&mut transaction).await?;
     for (migration, format) in MIGRATIONS.iter().zip(1..).skip(format) {
@@ -81,4 +86,16 @@ async fn migrate(connection: &mut SqliteConnection) -> Stored<()> {
         raw_sql(AssertSqlSafe(format!("{migration}\n{header}"))).execute(&mut *transaction).await?;
     }
     Ok(transaction.commit().await?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn a_commit_is_flushed_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut connection, _) = super::open(&folder.path().join("rps.db")).await.unwrap();
+        for (pragma, value) in [("PRAGMA fullfsync", 1), ("PRAGMA synchronous", 2)] {
+            assert_eq!(sqlx::query_scalar::<_, i64>(pragma).fetch_one(&mut connection).await.unwrap(), value);
+        }
+    }
 }

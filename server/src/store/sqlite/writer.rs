@@ -1,14 +1,16 @@
 //! The one connection that writes. Writes that arrive during a commit share the next one, so
 //! many matches cost one flush to disk.
 
-use sqlx::{Connection, SqliteConnection, query, query_scalar, raw_sql};
+use std::ops::Range;
+
+use sqlx::{Connection, SqliteConnection, query, query_as, query_scalar, raw_sql};
 use tokio::{
     sync::{mpsc, oneshot},
     time::timeout,
 };
 
 use super::{LOCK_WAIT, sql};
-use crate::store::{Beat, LONGEST_BEAT_GAP, OUTAGE_GRACE, ServerId, StoreError, Stored, Write};
+use crate::store::{Beat, FORMAT, LONGEST_BEAT_GAP, OUTAGE_GRACE, ServerId, StoreError, StoreResult, Write};
 
 const LARGEST_GROUP: usize = 512;
 const QUEUE_LENGTH: usize = 2 * LARGEST_GROUP;
@@ -26,7 +28,7 @@ pub(super) enum Written {
     Beat(Beat),
 }
 
-type Queued = (Job, oneshot::Sender<Stored<Written>>);
+type Queued = (Job, oneshot::Sender<StoreResult<Written>>);
 
 pub(super) struct Writer(mpsc::Sender<Queued>);
 
@@ -37,7 +39,7 @@ impl Writer {
         Self(jobs)
     }
 
-    pub(super) async fn run(&self, job: Job) -> Stored<Written> {
+    pub(super) async fn run(&self, job: Job) -> StoreResult<Written> {
         let (reply, written) = oneshot::channel();
         let queued = timeout(4 * LOCK_WAIT, self.0.send((job, reply))).await;
         queued.map_err(|_| StoreError("too many writes are waiting".into()))?.map_err(|_| StoreError::closed())?;
@@ -54,13 +56,15 @@ async fn work(mut connection: SqliteConnection, mut queue: mpsc::Receiver<Queued
     let (mut group, mut closing) = (Vec::new(), false);
     while !closing && queue.recv_many(&mut group, LARGEST_GROUP).await > 0 {
         closing = group.iter().any(|(job, _)| matches!(job, Job::Close));
-        match commit(&mut connection, &group).await {
-            Ok(results) => group.drain(..).zip(results).for_each(|((_, reply), written)| _ = reply.send(Ok(written))),
-            Err(error) => {
-                // After some errors SQLite has rolled back already, and this one fails harmlessly.
-                _ = raw_sql("ROLLBACK").execute(&mut connection).await;
-                let error = StoreError::from(error);
-                group.drain(..).for_each(|(_, reply)| _ = reply.send(Err(error.clone())));
+        while !group.is_empty() {
+            match commit(&mut connection, &group).await {
+                Ok(all) => group.drain(..).zip(all).for_each(|((_, reply), written)| _ = reply.send(Ok(written))),
+                Err((failed, error)) => {
+                    // After some errors SQLite has rolled back already, and this one fails harmlessly.
+                    _ = raw_sql("ROLLBACK").execute(&mut connection).await;
+                    let error = StoreError::from(error);
+                    group.drain(failed).for_each(|(_, reply)| _ = reply.send(Err(error.clone())));
+                }
             }
         }
     }
@@ -68,17 +72,23 @@ async fn work(mut connection: SqliteConnection, mut queue: mpsc::Receiver<Queued
 }
 
 /// Plain statements rather than sqlx's transactions, which lose count when SQLite rolls back by itself.
-async fn commit(connection: &mut SqliteConnection, group: &[Queued]) -> sqlx::Result<Vec<Written>> {
-    query("BEGIN IMMEDIATE").execute(&mut *connection).await?;
+/// An error says which of the group it fails. The others can be tried again without them.
+async fn commit(
+    connection: &mut SqliteConnection,
+    group: &[Queued],
+) -> Result<Vec<Written>, (Range<usize>, sqlx::Error)> {
+    let fails_all = |error| (0..group.len(), error);
+    query("BEGIN IMMEDIATE").execute(&mut *connection).await.map_err(fails_all)?;
     let mut results = Vec::with_capacity(group.len());
-    for (job, _) in group {
-        results.push(match job {
-            Job::Write(write) => write_whole(connection, write).await?,
-            Job::Beat(server) => Written::Beat(beat(connection, *server).await?),
-            Job::Close => Written::Done,
-        });
+    for (place, (job, _)) in group.iter().enumerate() {
+        let written = match job {
+            Job::Write(write) => write_whole(connection, write).await,
+            Job::Beat(server) => beat(connection, *server).await.map(Written::Beat),
+            Job::Close => Ok(Written::Done),
+        };
+        results.push(written.map_err(|error| (place..place + 1, error))?);
     }
-    query("COMMIT").execute(connection).await?;
+    query("COMMIT").execute(connection).await.map_err(fails_all)?;
     Ok(results)
 }
 
@@ -103,17 +113,19 @@ async fn beat(connection: &mut SqliteConnection, server: ServerId) -> sqlx::Resu
     let [gap, grace] = [LONGEST_BEAT_GAP, OUTAGE_GRACE].map(|time| time.as_millis() as i64);
     let unix_time: i64 =
         query_scalar("SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)").fetch_one(&mut *connection).await?;
-    let moved = query_scalar(
+    let moved = query_as(
         "UPDATE clock SET unix_time = ?1, service_time = service_time + iif(
              ?1 - unix_time BETWEEN 0 AND ?2 AND EXISTS (SELECT 1 FROM servers WHERE id = ?4), ?1 - unix_time, -?3)
-         RETURNING service_time",
+         RETURNING service_time, oldest_format",
     );
-    let now: Vec<i64> = moved.bind(unix_time).bind(gap).bind(grace).bind(server).fetch_all(&mut *connection).await?;
-    let seen = query("INSERT INTO servers (id, seen) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET seen = ?2");
-    seen.bind(server).bind(unix_time).execute(&mut *connection).await?;
+    let moved = moved.bind(unix_time).bind(gap).bind(grace).bind(server).fetch_all(&mut *connection).await?;
+    let &(now, oldest_format): &(i64, i64) = moved.first().ok_or(sqlx::Error::RowNotFound)?;
+    let seen = query("INSERT INTO servers (id, seen, format) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET seen = ?2");
+    seen.bind(server).bind(unix_time).bind(FORMAT).execute(&mut *connection).await?;
     let silent = query_scalar("SELECT id FROM servers WHERE seen < ?").bind(unix_time - gap);
     Ok(Beat {
-        now: sql::timestamp(*now.first().ok_or(sqlx::Error::RowNotFound)?),
+        now: sql::timestamp(now),
+        is_upgraded: oldest_format >= FORMAT,
         silent_servers: silent.fetch_all(connection).await?,
     })
 }

@@ -65,23 +65,37 @@ impl Database {
 
     /// Runs SQL as another program would, and counts the rows that it returns.
     async fn meddle(&self, sql: &str) -> usize {
+        self.try_meddle(sql).await.unwrap()
+    }
+
+    async fn try_meddle(&self, sql: &str) -> sqlx::Result<usize> {
         let sql = raw_sql(AssertSqlSafe(sql));
         match self {
             Self::Sqlite(_) => {
                 let mut connection = SqliteConnectOptions::new().filename(self.location()).connect().await.unwrap();
-                sql.fetch_all(&mut connection).await.unwrap().len()
+                Ok(sql.fetch_all(&mut connection).await?.len())
             }
-            Self::Postgres(url) => sql.fetch_all(&mut PgConnection::connect(url).await.unwrap()).await.unwrap().len(),
+            Self::Postgres(url) => Ok(sql.fetch_all(&mut PgConnection::connect(url).await?).await?.len()),
         }
     }
 }
 
-fn id(number: u8) -> MatchId {
-    MatchId([number; 16])
+const KIND: LogKind = "match";
+
+fn id(number: u8) -> LogId {
+    LogId([number; 16])
 }
 
-fn entry(match_number: u8, number: u32, facts: &str) -> Append {
-    Append { id: id(match_number), number, facts: facts.into(), index: None, tokens: Vec::new(), record: None }
+fn entry(match_number: u8, number: u32, events: &str) -> Append {
+    Append {
+        id: id(match_number),
+        kind: KIND,
+        number,
+        events: events.into(),
+        index: None,
+        tokens: Vec::new(),
+        record: None,
+    }
 }
 
 fn opening(number: u8, index: Index) -> Append {

@@ -88,9 +88,43 @@ async fn other_servers_hear_of_an_append() {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
-    let mut news = other.news().filter(|grown| std::future::ready(grown.id == id(77)));
+    let mut hints = other.hints().filter(|hint| std::future::ready(hint.id == id(77)));
     tokio::select! {
-        grown = news.next() => assert!(grown.unwrap().entries <= other.lengths(&[id(77)]).await.unwrap()[0]),
+        hint = hints.next() => assert!(hint.unwrap().entries <= other.lengths(&[id(77)]).await.unwrap()[0]),
         () = appending => panic!("no hint arrived"),
     }
+}
+
+#[tokio::test]
+async fn no_file_is_made_of_a_name_that_was_not_meant_as_one() {
+    for (location, cause) in [
+        ("host=db user=game password=secret", "postgres://USER"),
+        ("host=/run/postgresql password=secret", "postgres://USER"),
+        ("game:secret@db/rps", "postgres://USER"),
+        ("sqlite:rps.db", "plain path"),
+        (":memory:", "plain path"),
+        ("~/rps.db", "whole path"),
+        ("$DATABASE_URL", "whole path"),
+        ("\"rps.db\"", "without quotes"),
+        ("rps.db\r", "line break"),
+    ] {
+        let error = open(location.as_ref()).await.err().unwrap().to_string();
+        assert!(error.contains(cause) && !error.contains("secret") && !Path::new(location).exists(), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_id_or_text_fails_no_list() {
+    let database = Database::sqlite();
+    let store = database.open().await;
+    let due = |number| opening(number, Index { due: Some(Timestamp(number.into())), ..Index::default() });
+    for number in [1, 2] {
+        store.append(due(number)).await.unwrap();
+    }
+    let damage = "PRAGMA foreign_keys = OFF; UPDATE matches SET id = x'00' WHERE due = 1;
+        UPDATE entries SET facts = CAST(x'ff' AS TEXT)";
+    database.meddle(damage).await;
+    assert_eq!(store.soonest_due(KIND, 1).await.unwrap(), []);
+    assert_eq!(store.soonest_due(KIND, 1).await.unwrap(), [(id(2), Timestamp(2))]);
+    assert_eq!(store.read(id(2), 0, 1).await.unwrap(), [(0, vec![0xff])]);
 }

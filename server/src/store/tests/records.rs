@@ -33,6 +33,10 @@ async fn read(store: &dyn Store, id: PlayerId) -> Player {
     store.player(PlayerKey::Id(id)).await.unwrap().unwrap()
 }
 
+async fn history(store: &dyn Store, id: PlayerId, below: i64, limit: u32) -> Vec<(i64, Listed)> {
+    store.history(id, below, limit).await.unwrap().into_iter().map(|(number, row)| (number, row.unwrap())).collect()
+}
+
 /// Plays rounds such as "rs pp". If there are fewer than `length`, `last` ends the match.
 fn played(number: u8, sides: [Side; 2], rounds: &str, length: u32, last: Command) -> Record {
     let settings = Settings::new(Variant::Classic, Length::Rounds(length), Duration::ZERO, 100);
@@ -83,9 +87,12 @@ async fn a_rating_changes_with_the_entry_that_ends_the_match_or_not_at_all(datab
     assert_eq!(store.lengths(&[id(1)]).await.unwrap(), [2]);
     // Glicko-2's figures for a first match between two newcomers.
     for (id, value) in [(2, 1662.0), (1, 1338.0)] {
-        let (player, history) = (read(&*store, id).await, store.history(id, i64::MAX, 9).await.unwrap());
+        let (player, history) = (read(&*store, id).await, history(&*store, id, i64::MAX, 9).await);
         let rating = player.rating.unwrap();
-        assert_eq!((rating.rating.round(), rating.deviation.round(), player.tally.rated_matches), (value, 290.0, 1));
+        assert_eq!(
+            (rating.rating.round(), rating.deviation.round(), player.totals.as_ref().unwrap().rated_matches),
+            (value, 290.0, 1)
+        );
         assert_eq!(Vec::from_iter(history.iter().map(|(_, row)| row.rating_change)), [Some([1500.0, rating.rating])]);
     }
 }
@@ -96,8 +103,15 @@ async fn matches_that_end_at_once_on_two_servers_all_count(database: Database) {
     let record = |number: usize| stores[number % 2].add_record(between(number as u8, pairs[number % 6], "rs"));
     assert_eq!(try_join_all((0..60).map(record)).await.unwrap(), [true; 60]);
     for id in 1..=3 {
-        let (player, history) = (read(&*stores[0], id).await, stores[0].history(id, i64::MAX, 99).await.unwrap());
-        assert_eq!((player.tally.rated_matches, player.tally.overall.wins, history.len()), (40, 20, 40));
+        let (player, history) = (read(&*stores[0], id).await, history(&*stores[0], id, i64::MAX, 99).await);
+        assert_eq!(
+            (
+                player.totals.as_ref().unwrap().rated_matches,
+                player.totals.as_ref().unwrap().overall.wins,
+                history.len()
+            ),
+            (40, 20, 40)
+        );
         let step = |rating: f64, (_, row): &(i64, Listed)| {
             row.rating_change.filter(|[before, _]| *before == rating).unwrap()[1]
         };
@@ -120,7 +134,7 @@ async fn only_played_matches_between_accounts_are_rated(database: Database) {
     ] {
         let before = read(&*store, 1).await.rating;
         assert!(store.add_record(record.clone()).await.unwrap() && !store.add_record(record.clone()).await.unwrap());
-        let (listed, kept) = store.record(record.id, Some(1)).await.unwrap().unwrap();
+        let (listed, kept) = store.record(record.id, Some(1)).await.unwrap().unwrap().unwrap();
         let changed = read(&*store, 1).await.rating != before;
         assert_eq!((listed.rating_change.is_some(), changed, kept.throws), (is_rated, is_rated, record.throws));
     }
@@ -137,20 +151,26 @@ async fn totals_streaks_and_habits_add_up(database: Database) {
     for record in records {
         store.add_record(record).await.unwrap();
     }
-    let tally = read(&*store, 1).await.tally;
+    let totals = read(&*store, 1).await.totals.unwrap();
     let people = Results {
         wins: 2,
         abandoned: 1,
-        streak_outcome: Some(Outcome::Win),
+        streak_outcome: Some(format::Streak(Outcome::Win)),
         streak: 2,
         longest_win_streak: 2,
         ..Results::default()
     };
-    let overall =
-        Results { losses: 1, streak_outcome: Some(Outcome::Loss), streak: 1, longest_loss_streak: 1, ..people };
-    assert_eq!((tally.against_people, tally.overall, tally.against_bots.losses), (people, overall, 1));
-    assert_eq!(tally.throws, [4, 0, 2, 0, 0]);
-    let reactions = [tally.after_win, tally.after_loss, tally.after_draw].map(|after| (after.repeated, after.changed));
+    let overall = Results {
+        losses: 1,
+        streak_outcome: Some(format::Streak(Outcome::Loss)),
+        streak: 1,
+        longest_loss_streak: 1,
+        ..people
+    };
+    assert_eq!((totals.against_people, totals.overall, totals.against_bots.losses), (people, overall, 1));
+    assert_eq!(totals.throws, [4, 0, 2, 0, 0]);
+    let reactions =
+        [totals.after_win, totals.after_loss, totals.after_draw].map(|after| (after.repeated, after.changed));
     assert_eq!(reactions, [(1, 0), (0, 1), (1, 0)]);
 }
 
@@ -160,17 +180,16 @@ async fn pages_follow_on_without_gap_or_overlap(database: Database) {
         store.add_record(between(number, pair, "rs")).await.unwrap();
     }
     let (mut below, mut ranking) = ((f64::MAX, 0), Vec::new());
-    while let [.., last] = &store.leaders(below, 2).await.unwrap()[..] {
-        ranking.extend(store.leaders(below, 2).await.unwrap().iter().map(|player| player.id));
+    while let [.., last] = &store.leaders(below, &[], 2).await.unwrap()[..] {
+        ranking.extend(store.leaders(below, &[], 2).await.unwrap().iter().map(|player| player.id));
         below = (last.rating.unwrap().rating, last.id);
     }
     assert_eq!(ranking, [5, 3, 1, 6, 4, 2]);
     for number in [9, 8] {
         store.add_record(between(number, [1, 7], "rr")).await.unwrap();
     }
-    let page = async |below| {
-        Vec::from_iter(store.history(1, below, 2).await.unwrap().iter().map(|(number, row)| (*number, row.id)))
-    };
+    let page =
+        async |below| Vec::from_iter(history(&*store, 1, below, 2).await.iter().map(|(number, row)| (*number, row.id)));
     assert_eq!((page(i64::MAX).await, page(2).await), (vec![(3, id(8)), (2, id(9))], vec![(1, id(1))]));
     assert_eq!(store.matches_within(1, id(2)..=id(8), 9).await.unwrap(), [id(8)]);
 }
@@ -179,14 +198,14 @@ async fn a_deleted_player_leaves_only_what_opponents_played(database: Database) 
     let store = with_players(&database, 2).await;
     store.add_record(between(1, [1, 2], "rs")).await.unwrap();
     let against_bot = played(0, [Side::Account(1), Side::Bot("rock".into())], "pr", 1, Command::CheckClock);
-    try_join_all((0..520).map(|_| store.add_record(Record { id: MatchId(rand::random()), ..against_bot.clone() })))
+    try_join_all((0..520).map(|_| store.add_record(Record { id: LogId(rand::random()), ..against_bot.clone() })))
         .await
         .unwrap();
     store.delete_player(1).await.unwrap();
     assert!(store.player(PlayerKey::Token([1; 32])).await.unwrap().is_none());
-    assert_eq!(store.leaders((f64::MAX, 0), 9).await.unwrap().len(), 1);
+    assert_eq!(store.leaders((f64::MAX, 0), &[], 9).await.unwrap().len(), 1);
     assert!(store.add_player(NewPlayer { id: 3, ..player(1) }).await.unwrap());
-    assert_eq!(store.history(2, i64::MAX, 9).await.unwrap()[0].1.account_names, [None, Some("P2".into())]);
+    assert_eq!(history(&*store, 2, i64::MAX, 9).await[0].1.account_names, [None, Some("P2".into())]);
     let purged = async || {
         while store.purge().await.unwrap() {}
         let mut counts = Vec::new();

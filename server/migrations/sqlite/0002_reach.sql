@@ -1,0 +1,18 @@
+-- It only adds, so that servers of format 1 that are running can go on beside newer ones.
+
+-- What the log folds to.
+ALTER TABLE matches ADD COLUMN kind TEXT NOT NULL DEFAULT 'match';
+-- The join code, kept after it is taken, to tell a latecomer from a guesser.
+ALTER TABLE matches ADD COLUMN issued_code TEXT;
+CREATE INDEX matches_by_issued_code ON matches (issued_code) WHERE issued_code IS NOT NULL;
+
+-- The newest format that the server reads.
+ALTER TABLE servers ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
+-- Raised once no older server is running. Until then, nothing is stored that one could not read.
+ALTER TABLE clock ADD COLUMN oldest_format INTEGER NOT NULL DEFAULT 1;
+
+-- A server that cannot move the clock changes no match.
+CREATE TRIGGER refuse_old_servers BEFORE INSERT ON servers WHEN new.format < (SELECT oldest_format FROM clock)
+BEGIN
+    SELECT RAISE(ABORT, 'it now has a newer format; upgrade this server');
+END;

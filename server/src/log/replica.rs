@@ -1,0 +1,153 @@
+//! This server's place among those that share a database: its beat, and the chores that it runs.
+
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use rps_core::game::Timestamp;
+use tokio::{
+    sync::{self, Notify},
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+use super::clock::ServiceClock;
+use crate::{
+    lock::locked,
+    metrics::Metrics,
+    store::{ServerId, Store, StoreResult},
+};
+
+/// Between beats, and between the runs of a chore that has nothing to do.
+pub(crate) const INTERVAL: Duration = Duration::from_secs(1);
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(50);
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// Fewer may be the start of an outage, which the beat reports.
+const FAILURES_TO_REPORT: u32 = 8;
+
+pub(crate) struct Replica {
+    pub(crate) id: ServerId,
+    pub(crate) store: Box<dyn Store>,
+    pub(crate) clock: ServiceClock,
+    pub(crate) closed: CancellationToken,
+    pub(super) metrics: Arc<Metrics>,
+    /// Held during a beat, so that an older time never follows a newer one.
+    beating: sync::Mutex<()>,
+    beat_soon: Arc<Notify>,
+    silent_servers: Mutex<Vec<ServerId>>,
+    is_upgraded: AtomicBool,
+}
+
+impl Drop for Replica {
+    fn drop(&mut self) {
+        self.closed.cancel();
+    }
+}
+
+impl Replica {
+    pub(crate) async fn start(store: Box<dyn Store>, metrics: Arc<Metrics>) -> StoreResult<Arc<Self>> {
+        let id = rand::random();
+        let beat = store.beat(id).await?;
+        metrics.storage_up.set(1);
+        let replica = Arc::new(Self {
+            id,
+            store,
+            clock: ServiceClock::new(beat.now),
+            closed: CancellationToken::new(),
+            metrics,
+            beating: sync::Mutex::default(),
+            beat_soon: Arc::default(),
+            silent_servers: Mutex::new(beat.silent_servers),
+            is_upgraded: beat.is_upgraded.into(),
+        });
+        replica.repeat(&replica, replica.beat_soon.clone(), async |replica| {
+            _ = replica.beat().await;
+            INTERVAL
+        });
+        Ok(replica)
+    }
+
+    pub(crate) async fn close(&self) {
+        self.closed.cancel();
+        self.store.close().await;
+    }
+
+    /// The database's own time, with any outage taken off.
+    pub(super) async fn beat(&self) -> StoreResult<Timestamp> {
+        let _alone = self.beating.lock().await;
+        let now = self.store.beat(self.id).await.map(|beat| {
+            *locked(&self.silent_servers) = beat.silent_servers;
+            self.is_upgraded.store(beat.is_upgraded, Ordering::Relaxed);
+            beat.now
+        });
+        self.metrics.storage_up.set(now.is_ok().into());
+        self.clock.note(now.clone());
+        now
+    }
+
+    /// To be awaited before deciding anything by the clock.
+    pub(crate) async fn sync_clock(&self) -> Result<(), Status> {
+        self.clock.sync(|| self.beat_soon.notify_one()).await
+    }
+
+    /// As of the last beat.
+    pub(crate) fn silent_servers(&self) -> Vec<ServerId> {
+        locked(&self.silent_servers).clone()
+    }
+
+    /// Whether what only the newest format can read may be stored.
+    pub(crate) fn is_upgraded(&self) -> bool {
+        self.is_upgraded.load(Ordering::Relaxed)
+    }
+
+    /// Runs `chore` on a task of its own, so that it is slow or fails alone. It says when to run it
+    /// next, and `wake` brings that forward.
+    pub(crate) fn spawn_chore<
+        T: Send + Sync + 'static,
+        F: Future<Output = Result<Duration, Status>> + Send + 'static,
+    >(
+        &self,
+        name: &'static str,
+        owner: &Arc<T>,
+        wake: Arc<Notify>,
+        chore: fn(Arc<T>) -> F,
+    ) {
+        let (outages, failures) = (self.clock.outages(), Arc::new(Mutex::new(0_u32)));
+        self.repeat(owner, wake, move |owner| {
+            let (work, failures) = (outages.borrow().is_none().then(|| chore(owner)), failures.clone());
+            async move {
+                let result = if let Some(work) = work { work.await } else { Ok(RETRY_PAUSE) };
+                let mut failures = locked(&failures);
+                *failures = if result.is_ok() { 0 } else { failures.saturating_add(1) };
+                if let (Err(error), FAILURES_TO_REPORT) = (&result, *failures) {
+                    tracing::error!(chore = name, "{}", error.message());
+                }
+                result.unwrap_or(RETRY_PAUSE)
+            }
+        });
+    }
+
+    /// Until the replica is closed, or `owner` is dropped.
+    fn repeat<T: Send + Sync + 'static, F: Future<Output = Duration> + Send>(
+        &self,
+        owner: &Arc<T>,
+        wake: Arc<Notify>,
+        work: impl Fn(Arc<T>) -> F + Send + 'static,
+    ) {
+        let owner = Arc::downgrade(owner);
+        tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
+            let mut wait = SHORTEST_INTERVAL;
+            loop {
+                sleep(SHORTEST_INTERVAL).await;
+                _ = timeout(wait.saturating_sub(SHORTEST_INTERVAL), wake.notified()).await;
+                let Some(running) = owner.upgrade().map(&work) else { return };
+                wait = running.await;
+            }
+        }));
+    }
+}
