@@ -6,7 +6,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rps");
     let mut compiler = protox::Compiler::new(["."])?;
     // Source info carries the comments, which reflection serves as the API reference.
-    compiler.include_source_info(true).include_imports(true).open_file("rps/v1/game_service.proto")?;
+    compiler
+        .include_source_info(true)
+        .include_imports(true)
+        .open_files(["rps/v1/game_service.proto", "rps/v1/tournament_service.proto"])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     let services = compiler.file_descriptor_set().file.into_iter().flat_map(|file| file.service);

@@ -85,14 +85,32 @@ impl Service {
         let shutdown = transport.shutdown.clone();
         let in_memory =
             Arc::new(InMemoryMatches { config: config.clone(), metrics: metrics.clone(), shutdown, bots, accounts });
-        let handlers =
-            Handlers { config, limits, metrics, in_memory, stored, invitation_only: false, loopback_only: false };
+        let handlers = Handlers {
+            config,
+            limits,
+            metrics,
+            in_memory,
+            stored,
+            invitation_only: false,
+            bots_allowed: false,
+            loopback_only: false,
+        };
         Self { handlers, transport, replica, tls: None }
     }
 
     /// The same service for callers who may only join, resume, replay and watch existing matches.
     pub fn invitation_only(&self) -> Self {
-        Self { handlers: Handlers { invitation_only: true, ..self.handlers.clone() }, ..self.clone() }
+        Self {
+            handlers: Handlers { invitation_only: true, bots_allowed: false, ..self.handlers.clone() },
+            ..self.clone()
+        }
+    }
+
+    /// As [`Service::invitation_only`], but its callers may play the bots too.
+    pub fn invitation_and_bots_only(&self) -> Self {
+        let mut service = self.invitation_only();
+        service.handlers.bots_allowed = true;
+        service
     }
 
     /// The same service, speaking only TLS on its socket.

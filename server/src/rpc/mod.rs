@@ -34,6 +34,8 @@ pub(crate) struct Handlers {
     pub(crate) stored: Option<(Arc<MatchRegistry>, Arc<Accounts>)>,
     /// Callers may take part in existing matches, and start nothing.
     pub(crate) invitation_only: bool,
+    /// Even if they are only invited.
+    pub(crate) bots_allowed: bool,
     pub(crate) loopback_only: bool,
 }
 
@@ -87,6 +89,7 @@ impl GameService for Handlers {
         Ok(Response::new(build(|info: &mut v1::GetServerInfoResponse| {
             info.public_address = self.config.public_address.clone().unwrap_or_default();
             (info.invitation_only, info.loopback_only) = (self.invitation_only, self.loopback_only);
+            info.bots_allowed = self.bots_allowed;
             (info.no_database, info.no_page) = (self.stored.is_none(), self.config.no_page);
         })))
     }

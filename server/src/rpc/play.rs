@@ -27,6 +27,7 @@ impl Handlers {
     pub(super) fn check_invited(&self, start: &v1::Start) -> Result<(), Status> {
         match start.opponent {
             Some(Opponent::Join(_) | Opponent::Resume(_) | Opponent::Rematch(_)) => Ok(()),
+            Some(Opponent::Bot(_)) | None if self.bots_allowed => Ok(()),
             _ => self.refuse_the_invited(),
         }
     }
