@@ -42,11 +42,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
 
-    /// One or more of bot, pairs, enumerate and self-play, as in bot=100,enumerate [default: bot]
+    /// One or more of bot, pairs, calls, enumerate and self-play, as in bot=100,enumerate [default: bot]
     #[arg(long, value_name = "KIND[=STREAMS]", value_delimiter = ',', value_parser = workload, conflicts_with = "scenario")]
     workload: Vec<Workload>,
 
-    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs]
+    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls]
     #[arg(long, value_name = "N", value_parser = values::streams)]
     streams: Option<u32>,
 
@@ -78,7 +78,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", value_parser = values::matches)]
     matches: Option<u32>,
 
-    /// Rounds in each match [default: 100 for bot, 10 for pairs]
+    /// Rounds in each match [default: 100 for bot, 10 for pairs and calls]
     #[arg(long, value_name = "N", value_parser = values::rounds)]
     rounds: Option<u32>,
 
@@ -90,7 +90,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
 
-    /// A file of player tokens, one a line, for the seats of pairs
+    /// A file of player tokens, one a line, for the seats of pairs and calls
     #[arg(long, value_name = "FILE")]
     player_tokens: Option<PathBuf>,
 
@@ -212,16 +212,16 @@ impl Arguments {
 
     /// A flag that would do nothing is a sign that the run is not the one that was meant.
     fn reject_idle_flags(&self, plan: &Plan) -> Result<(), String> {
-        const MATCHES: &[&str] = &["bot", "pairs"];
+        const MATCHES: &[&str] = &["bot", "pairs", "calls"];
         let needs = [
             ("--rate", self.rate.is_some(), MATCHES),
             ("--think-time", self.think_time.is_some(), MATCHES),
             ("--matches", self.matches.is_some(), MATCHES),
             ("--rounds", self.rounds.is_some(), MATCHES),
             ("a threshold on rounds", self.thresholds.read().concern_rounds(), MATCHES),
-            ("--variant", self.variant.is_some(), &["bot", "pairs", "enumerate"]),
+            ("--variant", self.variant.is_some(), &["bot", "pairs", "calls", "enumerate"]),
             ("--bot", self.bot.is_some(), &["bot"]),
-            ("--player-tokens", self.player_tokens.is_some(), &["pairs"]),
+            ("--player-tokens", self.player_tokens.is_some(), &["pairs", "calls"]),
         ];
         for (flag, is_given, kinds) in needs {
             if is_given && !plan.workloads.iter().any(|workload| kinds.contains(&workload.task.kind())) {

@@ -61,6 +61,10 @@ impl Client {
         Self { player_name: name.into(), ..self.clone() }
     }
 
+    pub(crate) fn with_patience(&self, patience: Patience) -> Self {
+        Self { patience, ..self.clone() }
+    }
+
     /// None unless `secret` is one word of ASCII.
     pub(super) fn with_secret(&self, name: HeaderName, prefix: &str, secret: &str) -> Option<Self> {
         let secret = secret.trim();

@@ -27,6 +27,8 @@ impl Patience {
     pub(crate) const NONE: Self = Self { outage: Duration::ZERO, busy: Duration::ZERO };
     /// For a person, who would rather be told that the server is busy.
     pub(crate) const UNLESS_BUSY: Self = Self { outage: SHORT_PATIENCE, busy: Duration::ZERO };
+    /// For a load test, which waits an outage out and counts a refusal.
+    pub(crate) const THROUGH_OUTAGES: Self = Self { busy: Duration::ZERO, ..Self::SEATED };
     /// A seat is also kept through a full server: when a replica dies, its players may fill the others for a moment.
     pub(crate) const SEATED: Self = Self { outage: Duration::from_secs(300), busy: Duration::from_secs(300) };
 }

@@ -64,8 +64,6 @@ impl Credentials {
             key.parse::<SharedKey>().map_err(|error| Failure::BadInput(format!("--shared-key: {error}")))?;
             builder = builder.shared_key(key);
         }
-        let mut client = builder.connect().await?;
-        client.patience = Patience::UNLESS_BUSY;
-        Ok(client)
+        Ok(builder.connect().await?.with_patience(Patience::UNLESS_BUSY))
     }
 }

@@ -161,9 +161,7 @@ pub(crate) fn in_process_config() -> Result<Config, Failure> {
 /// It is called through the generated stub too, so there is one code path.
 pub(crate) fn in_process(service: &Service) -> Client {
     let routes = ServiceExt::<Request<Body>>::map_err(service.routes(), |never| match never {});
-    let mut client = Client::over(Transport::new(routes), None);
-    client.patience = Patience::UNLESS_BUSY;
-    client
+    Client::over(Transport::new(routes), None).with_patience(Patience::UNLESS_BUSY)
 }
 
 pub(crate) fn announce(client: &Client) {

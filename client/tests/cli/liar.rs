@@ -7,7 +7,11 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use prost::Message;
+use prost::{
+    DecodeError, Message,
+    bytes::{Buf, BufMut},
+    encoding::{DecodeContext, WireType},
+};
 use rps_proto::v1::{PlayMatchRequest, PlayMatchResponse, play_match_response::Event};
 use tokio::runtime::Runtime;
 use tonic::{
@@ -76,6 +80,11 @@ impl Liar {
         })
     }
 
+    /// The same for any RPC, on each response's encoding.
+    pub(crate) fn of_bytes(upstream: &str, tamper: fn(Vec<u8>) -> Vec<u8>) -> Self {
+        Self::start::<Encoded, _>(upstream, move |Encoded(response)| vec![Ok(Encoded(tamper(response)))])
+    }
+
     /// The value of `key` in each call so far.
     pub(crate) fn metadata(&self, key: &str) -> Vec<Option<String>> {
         let calls = self.calls.lock().unwrap();
@@ -92,4 +101,31 @@ where
     client.ready().await.unwrap();
     let requests = Request::new(tokio_stream::StreamExt::map_while(requests, Result::ok));
     Ok(client.streaming(requests, path.parse().unwrap(), ProstCodec::default()).await?.into_inner())
+}
+
+/// Any message, as it is on the wire.
+#[derive(Default)]
+struct Encoded(Vec<u8>);
+
+impl Message for Encoded {
+    fn encode_raw(&self, buffer: &mut impl BufMut) {
+        buffer.put_slice(&self.0);
+    }
+
+    fn merge(&mut self, buffer: impl Buf) -> Result<(), DecodeError> {
+        self.0.put(buffer);
+        Ok(())
+    }
+
+    fn merge_field(&mut self, _: u32, _: WireType, _: &mut impl Buf, _: DecodeContext) -> Result<(), DecodeError> {
+        unreachable!("`merge` takes it whole")
+    }
+
+    fn encoded_len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
 }

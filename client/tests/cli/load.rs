@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use prost::Message;
 use rps_proto::v1::{self, play_match_response::Event};
 use serde_json::{Value, json};
 use tonic::{Code, Status};
@@ -72,6 +73,7 @@ fn every_workload_is_played_and_found_right() {
         "kind = 'pairs'\nstreams = 4",
         "kind = 'enumerate'\nrounds = 50\nsequences = 10_000",
         "kind = 'self-play'\ngames = 1e6",
+        "kind = 'calls'\nstreams = 4",
     ];
     fs::write(&scenario, workloads.map(|keys| format!("[[workload]]\n{keys}\n")).concat()).unwrap();
     let flags = format!("--scenario {} --rounds 4 --duration 2s --drain 1m --max-error-rate 0", scenario.display());
@@ -79,7 +81,7 @@ fn every_workload_is_played_and_found_right() {
     assert_flawless(&report, number(&report["matches"]["started"]) as u64, 4);
     assert_eq!(report["server"], server.address);
     for (index, (unit, each)) in
-        [("rounds", 4.0), ("rounds", 4.0), ("sequences", 1e4), ("games", 1e6)].iter().enumerate()
+        [("rounds", 4.0), ("rounds", 4.0), ("sequences", 1e4), ("games", 1e6), ("rounds", 4.0)].iter().enumerate()
     {
         let workload = &report["workloads"][index];
         assert!(number(&workload["finished"]) > 0.0, "{report}");
@@ -156,7 +158,7 @@ fn bad_usage_names_its_cause() {
         ("--local --server 127.0.0.1:1", "not both"),
         ("--local --streams 0", "the smallest allowed is 1"),
         ("--local --workload people", "bot, pairs, enumerate, self-play"),
-        ("--local --workload enumerate --rate 5", "--rate needs a bot or pairs workload"),
+        ("--local --workload enumerate --rate 5", "--rate needs a bot or pairs or calls workload"),
         ("--local --ramp 1m", "raise --duration"),
         ("--local --max-p99 20", "needs its unit"),
         ("--local --max-p99 soon", "such as 500us, 20ms"),
@@ -359,6 +361,41 @@ fn pairs_finish_every_match_over_connections_that_keep_breaking() {
     let report = load(&proxy.address, "--workload pairs=8 --matches 12 --rounds 10 --duration 2m", 0);
     assert_flawless(&report, 12, 10);
     assert!(proxy.cuts() > 0 && number(&report["resumes"]) > 0.0, "{report}");
+}
+
+#[test]
+fn single_calls_are_repeated_over_connections_that_keep_breaking() {
+    let server = Server::start("");
+    let proxy = Proxy::start(&server.address, 4000..12000);
+    assert_flawless(&load(&proxy.address, "--workload calls=4 --matches 4 --rounds 10 --duration 2m", 0), 4, 10);
+    assert!(proxy.cuts() > 0);
+}
+
+#[test]
+fn single_calls_seat_accounts_and_their_answers_are_checked() {
+    let server = Server::start("");
+    let tokens = ["Ada", "Bo"].map(|name| {
+        let mut sign_up = rps(&["signup", name, "--json", "--server", &server.address]);
+        let account = Process::start(sign_up.env("RPS_CONFIG_DIR", server.folder.path().join(name))).finish().ok();
+        json_lines(&account)[0]["player_token"].as_str().unwrap().to_owned()
+    });
+    let file = server.folder.path().join("tokens.txt");
+    fs::write(&file, tokens.join("\n")).unwrap();
+    load(&server.address, &format!("--workload calls=2 --matches 2 --player-tokens {}", file.display()), 0);
+    assert_eq!(json_lines(&server.run("stats Ada --json").ok())[0]["rating"]["matches"], 2);
+
+    let liar = Liar::of_bytes(&server.address, |answer| match v1::GetMatchResponse::decode(&*answer) {
+        Ok(mut answer) if answer.state.as_ref().is_some_and(|state| !state.rounds.is_empty()) => {
+            answer
+                .state
+                .iter_mut()
+                .flat_map(|state| &mut state.rounds)
+                .for_each(|round| round.outcome = round.outcome % 3 + 1);
+            answer.encode_to_vec()
+        }
+        _ => answer,
+    });
+    assert_caught(&load(&liar.address, "--workload calls=2 --matches 1", 1), "outcome breaks the rules");
 }
 
 #[test]

@@ -65,14 +65,16 @@ pub(crate) struct Workload {
 }
 
 impl Workload {
-    const KINDS: [&str; 4] = ["bot", "pairs", "enumerate", "self-play"];
+    const KINDS: [&str; 5] = ["bot", "pairs", "enumerate", "self-play", "calls"];
 
     /// The defaults of a kind.
     pub(crate) fn of_kind(kind: &str) -> Result<Self, String> {
         let terms = |rounds| MatchSettings { variant: Variant::Classic, rounds, think_time: Duration::ZERO };
         let (task, streams) = match kind.trim().to_ascii_lowercase().as_str() {
             "bot" => (Task::Bot { terms: terms(100), name: bots::DEFAULT.into() }, 50),
-            "pairs" => (Task::Pairs { terms: terms(10), tokens: None }, 20),
+            kind @ ("pairs" | "calls") => {
+                (Task::Pairs { terms: terms(10), tokens: None, by_calls: kind == "calls" }, 20)
+            }
             "enumerate" => (Task::Enumerate { variant: Variant::Classic, rounds: 20, sequences: 1_000_000 }, 1),
             "self-play" | "self_play" => (Task::SelfPlay { games: 1_000_000_000, threads: 0 }, 1),
             _ => return Err(format!("the workloads are {}", Self::KINDS.join(", "))),
@@ -96,7 +98,7 @@ impl Workload {
 #[derive(Clone)]
 pub(crate) enum Task {
     Bot { terms: MatchSettings, name: String },
-    Pairs { terms: MatchSettings, tokens: Option<Arc<PlayerTokens>> },
+    Pairs { terms: MatchSettings, tokens: Option<Arc<PlayerTokens>>, by_calls: bool },
     Enumerate { variant: Variant, rounds: u32, sequences: u64 },
     SelfPlay { games: u64, threads: u32 },
 }
@@ -105,7 +107,8 @@ impl Task {
     pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Bot { .. } => "bot",
-            Self::Pairs { .. } => "pairs",
+            Self::Pairs { by_calls: false, .. } => "pairs",
+            Self::Pairs { by_calls: true, .. } => "calls",
             Self::Enumerate { .. } => "enumerate",
             Self::SelfPlay { .. } => "self-play",
         }

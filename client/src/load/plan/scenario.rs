@@ -39,7 +39,7 @@ fn parse(text: &str, folder: &Path) -> Result<Plan, String> {
     top.reject_unknown_keys()?;
 
     let (has_stages, has_rounds) = (!plan.stages.is_empty(), plan.plays_matches());
-    const NEEDS_ROUNDS: &str = "this needs a bot or pairs workload";
+    const NEEDS_ROUNDS: &str = "this needs a bot, pairs or calls workload";
     let mistakes = [
         ("workload", plan.workloads.is_empty(), "a scenario needs at least one [[workload]]"),
         ("workload", plan.workloads.len() > MOST_WORKLOADS, &format!("there may be at most {MOST_WORKLOADS}")),
@@ -87,7 +87,7 @@ fn workload(section: &mut Section, folder: &Path, has_rate: bool) -> Result<Work
             read_terms(section, terms, has_rate)?;
             section.set("bot", name, |text| Ok::<_, Infallible>(text.to_owned()))?;
         }
-        Task::Pairs { terms, tokens } => {
+        Task::Pairs { terms, tokens, .. } => {
             read_terms(section, terms, has_rate)?;
             *tokens = section.value("player_tokens", |path| PlayerTokens::read(&folder.join(path)).map(Arc::new))?;
         }

@@ -1,6 +1,7 @@
 //! What the streams do. A player makes one call after another: a match, an enumeration or a run.
 
 mod bot;
+mod calls;
 mod enumerate;
 mod pairs;
 mod seat;
@@ -93,7 +94,10 @@ impl<'a> Player<'a> {
     async fn call(&mut self) -> Result<(), WorkloadError> {
         match &self.shared.workload.task {
             Task::Bot { terms, name } => Box::pin(bot::play(self, terms, name)).await,
-            Task::Pairs { terms, tokens } => Box::pin(pairs::play(self, terms, tokens.as_deref())).await,
+            Task::Pairs { terms, tokens, by_calls: true } => {
+                Box::pin(calls::play(self, terms, tokens.as_deref())).await
+            }
+            Task::Pairs { terms, tokens, .. } => Box::pin(pairs::play(self, terms, tokens.as_deref())).await,
             &Task::Enumerate { variant, rounds, sequences } => {
                 Box::pin(enumerate::read(self, variant, rounds, sequences)).await
             }

@@ -24,10 +24,8 @@ pub(super) async fn play(
     let (tokens, workload, clients) =
         (tokens.map(PlayerTokens::next_pair), player.shared, [0, 1].map(|seat| player.client(seat)));
     let seat = |index: usize, opening| {
-        let mut client =
-            tokens.map_or(Ok(clients[index].clone()), |tokens| clients[index].with_player_token(tokens[index]))?;
-        // An outage is waited out even before the seat is taken, but a refusal is an error.
-        client.patience = Patience { busy: Duration::ZERO, ..Patience::SEATED };
+        let client = clients[index].with_patience(Patience::THROUGH_OUTAGES);
+        let client = tokens.map_or(Ok(client.clone()), |tokens| client.with_player_token(tokens[index]))?;
         Ok::<_, WorkloadError>(Seat::new(workload, &client, opening))
     };
     let mut host = seat(0, Opening::play(Opponent::friend(), terms(settings)))?;
