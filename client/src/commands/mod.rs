@@ -11,7 +11,7 @@ mod play;
 mod records;
 mod self_play;
 
-use std::process::ExitCode;
+use std::{env, ffi::OsString, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -24,18 +24,25 @@ use crate::{
 
 /// The whole of the `rps` command. It is no part of the library's API.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // The line is the server's alone. Read here, its --shared-key would be taken for the client's.
+    let cli = env::args_os().nth(1).is_none_or(|command| command != "serve").then(Cli::parse);
     // Commands run on this thread, where a slow reader may block them. Connections are served by
     // the workers, so they go on answering keepalives.
     let result = tokio::runtime::Runtime::new().map_err(Failure::from).and_then(|runtime| {
-        let result = runtime.block_on(cli.run());
+        let result =
+            match cli {
+                Some(cli) => runtime.block_on(cli.run()).map(|()| ExitCode::SUCCESS),
+                None => Ok(runtime
+                    .block_on(rps_server::cli::run(["rps serve".into()].into_iter().chain(env::args_os().skip(2))))),
+            };
         program::end_all();
         runtime.shutdown_background();
         result
     });
-    let Err(failure) = result else { return ExitCode::SUCCESS };
-    failure.message().iter().for_each(|message| console::note(format_args!("rps: {message}")));
-    failure.exit_code()
+    result.unwrap_or_else(|failure| {
+        failure.message().iter().for_each(|message| console::note(format_args!("rps: {message}")));
+        failure.exit_code()
+    })
 }
 
 /// Rock paper scissors: play it, list it, or have the computer play itself at full speed
@@ -99,6 +106,13 @@ enum Command {
     SelfPlay(self_play::Arguments),
     /// Put a server under load, and check every answer
     Load(load::Arguments),
+    /// Run a server, with its page for browsers; `rps serve --help` lists its flags
+    #[command(after_help = "Examples:\n  rps serve --listen 0.0.0.0:50051")]
+    Serve {
+        /// Those of rps-server
+        #[arg(allow_hyphen_values = true)]
+        flags: Vec<OsString>,
+    },
     /// Ask a server whether it is serving
     Health(health::Arguments),
     /// Print a script that lets your shell complete commands and flags
@@ -135,6 +149,9 @@ impl Cli {
             Command::Enumerate(arguments) => interrupt.or_interrupted(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
             Command::Load(arguments) => load::run(arguments, target, &interrupt).await,
+            Command::Serve { .. } => {
+                Err(Failure::bad_input("the server's flags go after `rps serve`, and none before"))
+            }
             Command::Health(arguments) => interrupt.or_interrupted(health::run(arguments, target)).await,
             Command::Completions(arguments) => completions::run(arguments, Self::command()),
         }

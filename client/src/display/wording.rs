@@ -11,7 +11,7 @@ use rps_proto::v1;
 use crate::{
     connection::Address,
     console::counted,
-    session::{Finished, Started},
+    session::{Finished, Started, Waiting},
 };
 
 /// A clock with more than this on it is not worth a mention in a prompt.
@@ -112,12 +112,18 @@ pub(crate) fn clock(left: Duration) -> String {
     }
 }
 
+/// The invitation as the page's URL. None if there is no invitation, or it works only on this machine.
+pub(crate) fn link(Waiting { address, code, .. }: &Waiting) -> Option<String> {
+    let address = address.parse::<Address>().ok().filter(|address| !address.is_this_machine() && !code.is_empty())?;
+    Some(format!("{}/{code}", address.url(address.tls)))
+}
+
 /// What to do about an invitation that nobody on another machine could use.
 pub(crate) fn loopback_advice(address: &str, self_hosted: bool) -> Option<&'static str> {
     let is_local = address.parse::<Address>().is_ok_and(|address| address.is_this_machine());
     is_local.then_some(if self_hosted {
-        "This address works only on this machine. For a friend elsewhere, connect to a network and host without --listen."
+        "This address works only on this machine. For a phone or a friend elsewhere, connect to a network and host without --listen."
     } else {
-        "This address works only on this machine. For a friend elsewhere, start the server with --listen 0.0.0.0:50051 and --public-address HOST:50051."
+        "This address works only on this machine. For a phone or a friend elsewhere, start the server with --listen 0.0.0.0:50051 and --public-address HOST:50051."
     })
 }

@@ -23,7 +23,8 @@ pub(crate) async fn play_by_lines(setup: &mut MatchSetup, source: Source, json: 
     if !setup.is_self_hosted() {
         announce(&setup.client);
     }
-    let mut lines = Lines { source, json, self_hosted: setup.is_self_hosted(), prompted: false };
+    let mut lines =
+        Lines { source, json, self_hosted: setup.is_self_hosted(), has_page: setup.has_page, prompted: false };
     loop {
         let state = lines.play(&mut setup.session).await?;
         let between_people = state.started.is_some_and(|started| !started.is_against_bot());
@@ -51,6 +52,7 @@ struct Lines {
     source: Source,
     json: bool,
     self_hosted: bool,
+    has_page: bool,
     /// Whether the cursor is at a prompt.
     prompted: bool,
 }
@@ -127,7 +129,7 @@ impl Lines {
     }
 
     fn show_event(&mut self, event: &Event, session: &Session, state: &MatchState) -> Result<(), Failure> {
-        let text = describe(event, state);
+        let text = describe(event, state, self.has_page);
         let time_left = session.time_left().map(|left| (left.as_secs_f64() * 1e3).round() / 1e3);
         if self.json || text.is_some() {
             self.leave_prompt();
@@ -163,9 +165,9 @@ fn prompt(state: &MatchState) -> String {
     format!("Round {}{clock}: {choices}? ", state.open_round())
 }
 
-fn describe(event: &Event, state: &MatchState) -> Option<String> {
+fn describe(event: &Event, state: &MatchState, has_page: bool) -> Option<String> {
     match (event, state.started.as_ref()) {
-        (Event::Waiting(waiting), _) => Some(describe_waiting(waiting)),
+        (Event::Waiting(waiting), _) => Some(describe_waiting(waiting, has_page)),
         (Event::Started(started), _) => Some(describe_start(started)),
         (Event::Round(round), Some(started)) => Some(describe_round(round, started)),
         (Event::Presence(now), Some(started)) => Some(describe_presence(state.presence, *now, started)),
@@ -174,13 +176,14 @@ fn describe(event: &Event, state: &MatchState) -> Option<String> {
     }
 }
 
-fn describe_waiting(Waiting { code, address, .. }: &Waiting) -> String {
-    match code.as_str() {
-        "" => "Waiting for an opponent...".into(),
-        code => {
-            format!("Send your friend this command:\n\n    rps join {address}/{code}\n\nWaiting for them to join...")
-        }
+fn describe_waiting(waiting @ Waiting { code, address, .. }: &Waiting, has_page: bool) -> String {
+    if code.is_empty() {
+        return "Waiting for an opponent...".into();
     }
+    let link = wording::link(waiting).filter(|_| has_page);
+    let link =
+        link.map(|link| format!("Or this link, for a phone or a browser:\n\n    {link}\n\n")).unwrap_or_default();
+    format!("Send your friend this command:\n\n    rps join {address}/{code}\n\n{link}Waiting for them to join...")
 }
 
 fn describe_start(started: &Started) -> String {

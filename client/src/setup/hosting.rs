@@ -21,11 +21,21 @@ const PARTING_TIME: Duration = Duration::from_millis(300);
 const VIRTUAL_INTERFACES: [&str; 11] =
     ["docker", "br-", "veth", "virbr", "vmnet", "vbox", "lxc", "cni", "tun", "utun", "wg"];
 
+/// A browser keeps what a page stored, such as a player's name, only for the same port.
+const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 7770);
+
 pub(super) async fn listen(address: Option<SocketAddr>) -> Result<TcpListener, Failure> {
-    let address = address.unwrap_or((Ipv4Addr::UNSPECIFIED, 0).into());
-    TcpListener::bind(address)
-        .await
-        .map_err(|error| Failure::Failed(format!("cannot serve the match on {address}: {error}")))
+    let listener = match address {
+        Some(address) => TcpListener::bind(address).await,
+        None => listen_at_or_near(USUAL_ADDRESS).await,
+    };
+    let address = address.unwrap_or(USUAL_ADDRESS);
+    listener.map_err(|error| Failure::Failed(format!("cannot serve the match on {address}: {error}")))
+}
+
+/// On a free port if that one is taken.
+async fn listen_at_or_near(address: SocketAddr) -> std::io::Result<TcpListener> {
+    TcpListener::bind(&[address, (address.ip(), 0).into()][..]).await
 }
 
 pub(super) struct Hosting {
@@ -81,6 +91,15 @@ fn likeliest<'a>(interfaces: impl Iterator<Item = (&'a str, IpAddr)>) -> IpAddr 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn the_usual_port_is_tried_before_a_free_one() {
+        let first = listen_at_or_near((Ipv4Addr::LOCALHOST, 0).into()).await.unwrap();
+        let usual = first.local_addr().unwrap();
+        assert_ne!(listen_at_or_near(usual).await.unwrap().local_addr().unwrap(), usual);
+        drop(first);
+        assert_eq!(listen_at_or_near(usual).await.unwrap().local_addr().unwrap(), usual);
+    }
 
     #[test]
     fn the_home_network_is_preferred_and_loopback_is_the_last_resort() {

@@ -4,10 +4,12 @@
 mod hosting;
 mod saved_seat;
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, time::Duration};
 
 use hosting::Hosting;
+use rps_proto::v1;
 use saved_seat::{Place, SavedSeat};
+use tokio::time::timeout;
 
 use crate::{
     connection::{Address, Client},
@@ -16,6 +18,8 @@ use crate::{
     session::{Opening, Opponent, SeatStatus, Session, Terms},
     settings::Target,
 };
+
+const INFO_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(crate) enum MatchRequest {
@@ -36,6 +40,8 @@ pub(crate) struct MatchSetup {
     pub(crate) warnings: Vec<String>,
     /// What they may like to know while they wait.
     pub(crate) notices: Vec<String>,
+    /// Whether an invitation also opens in a browser.
+    pub(crate) has_page: bool,
     hosting: Option<Hosting>,
     saved: Option<SavedSeat>,
 }
@@ -43,6 +49,7 @@ pub(crate) struct MatchSetup {
 impl MatchSetup {
     /// `name` is for a guest.
     pub(crate) async fn new(request: MatchRequest, name: &str, target: &Target) -> Result<Self, Failure> {
+        let is_host = matches!(request, MatchRequest::Host(..));
         let server_of = |invitation: &Invitation| match &invitation.server {
             Some(server) => Ok(target.secured(server).clone()),
             None => target.require_server().cloned(),
@@ -76,6 +83,7 @@ impl MatchSetup {
             }
         };
         let mut setup = Self::on(target.dial_as_player(&address).await?.with_player_name(name), opening, target);
+        setup.has_page = is_host && has_page(&setup.client).await;
         match setup.session.token().map(|token| SavedSeat::create(Place::Server(address.to_string()), token.into())) {
             Some(Err(error)) => setup.note_unsaved(&error),
             saved => setup.saved = saved.and_then(Result::ok),
@@ -85,7 +93,7 @@ impl MatchSetup {
 
     fn on(client: Client, opening: Opening, target: &Target) -> Self {
         let (session, warnings) = (Session::new(&client, opening), target.player_warnings(&client));
-        Self { client, session, warnings, notices: Vec::new(), hosting: None, saved: None }
+        Self { client, session, warnings, notices: Vec::new(), has_page: false, hosting: None, saved: None }
     }
 
     async fn host_here(terms: Terms, listen: Option<SocketAddr>, name: &str, target: &Target) -> Result<Self, Failure> {
@@ -101,7 +109,7 @@ impl MatchSetup {
             .push(format!("No --server was given, so this computer serves the match itself, on {}.", hosting.listen));
         let unused_key = "rps: warning: --shared-key is for a server; here the invitation alone lets a friend in";
         self.warnings.extend((target.has_shared_key() && target.server().is_none()).then(|| unused_key.into()));
-        Self { hosting: Some(hosting), saved: Some(saved), ..self }
+        Self { has_page: true, hosting: Some(hosting), saved: Some(saved), ..self }
     }
 
     async fn resume(token: Option<String>, target: &Target) -> Result<Self, Failure> {
@@ -125,7 +133,7 @@ impl MatchSetup {
             }
             _ => target.dial_as_player(target.require_server()?).await?,
         };
-        Ok(Self { saved, ..Self::on(client, opening, target) })
+        Ok(Self { saved, has_page: has_page(&client).await, ..Self::on(client, opening, target) })
     }
 
     /// The match can do without.
@@ -168,4 +176,10 @@ impl MatchSetup {
         }
         None
     }
+}
+
+/// An older server has none, and cannot be asked.
+async fn has_page(client: &Client) -> bool {
+    let info = timeout(INFO_TIMEOUT, client.stub().get_server_info(v1::GetServerInfoRequest::default())).await;
+    matches!(info, Ok(Ok(info)) if !info.get_ref().no_page)
 }

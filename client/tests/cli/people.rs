@@ -55,6 +55,16 @@ fn a_server_that_knows_its_public_address_puts_it_in_the_invitation() {
 }
 
 #[test]
+fn the_invitation_is_also_a_link_if_the_server_has_a_page() {
+    for (flag, has_link) in [("", true), ("--no-page", false)] {
+        let server = Server::start(&format!("--public-address rps.example:7 {flag}"));
+        let mut host = server.spawn("host");
+        let mut lines = std::iter::repeat_with(|| host.line()).take_while(|line| !line.starts_with("Waiting"));
+        assert_eq!(lines.any(|line| line.trim().starts_with("http://rps.example:7/")), has_link);
+    }
+}
+
+#[test]
 fn a_crashed_player_resumes_without_a_token_and_a_watcher_sees_it_all() {
     let server = Server::start("");
     let mut ada = server.spawn("host --json --name Ada --rounds 2");

@@ -93,3 +93,16 @@ fn running_out_of_file_descriptors_does_not_end_the_server() {
     drop(crowd);
     assert_eq!(run(&format!("health --server {address}")).ok(), "serving\n");
 }
+
+#[test]
+fn rps_serve_is_the_server_with_its_own_flags() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut serve = rps(&words("serve --shared-key sesame --listen 127.0.0.1:0 --log error"));
+    let mut server = Process::start(serve.env("RPS_DATA_DIR", folder.path()));
+    let address = server.line().strip_prefix("listening on ").unwrap().to_owned();
+    run(&format!("bots --server {address}")).fails(1, "this server is private");
+    assert!(run(&format!("bots --server {address} --shared-key sesame")).ok().contains("champion"));
+    assert!(run("serve --help").ok().contains("--max-rounds"));
+    run("serve --max-rounds 0").fails(2, "the smallest allowed is 1");
+    run("--shared-key sesame serve").fails(2, "go after `rps serve`");
+}

@@ -48,7 +48,7 @@ pub(crate) struct Play {
   rps host --server localhost:50051 --turn-time 1d"
 )]
 pub(crate) struct Host {
-    /// With no server, the address to serve the match on [default: every interface, on a free port]
+    /// With no server, the address to serve the match on [default: every interface, on port 7770 or else a free one]
     #[arg(long, value_name = "ADDRESS", value_parser = listen_address)]
     listen: Option<SocketAddr>,
 

@@ -99,6 +99,7 @@ fn context(setup: &MatchSetup, last_opponent: Option<String>, look: Look) -> Con
         place,
         notices: setup.notices.clone(),
         is_self_hosted: setup.is_self_hosted(),
+        has_page: setup.has_page,
         last_opponent,
         has_motion: look.motion,
     }

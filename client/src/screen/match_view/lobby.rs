@@ -1,13 +1,13 @@
 //! Drawing the wait for an opponent.
 
-use ratatui::{buffer::Buffer, style::Style};
+use ratatui::{buffer::Buffer, layout::Rect, style::Style};
 use rps_core::Throw;
 
 use super::state::MatchView;
 use crate::{
     display::wording,
     screen::{
-        art::{Hand, Side},
+        art::{Hand, Qr, Side},
         look::{self, Look},
         text,
     },
@@ -16,9 +16,25 @@ use crate::{
 
 const TEXT_ROWS: u16 = 11;
 const SMALLEST_HAND_ROWS: u16 = 6;
+/// Beside a QR code.
+const NARROWEST_TEXT: u16 = 38;
+const WIDEST_TEXT: u16 = 78;
 
 pub(super) fn draw(view: &MatchView, buffer: &mut Buffer, look: Look) {
     let area = buffer.area;
+    text::put_keys(buffer, area, &[("q", "cancel")]);
+    let body = text::rows(area, 0, area.height - 1);
+    let code = link(view).filter(|_| look.unicode).and_then(|link| Qr::of(&link));
+    if let Some(code) = &code
+        && let (width, height) = code.size()
+        && width + NARROWEST_TEXT + 4 <= body.width
+        && height <= body.height
+    {
+        let both = text::narrowed(body, (width + 60).min(body.width - 2));
+        code.draw(buffer, text::rows(Rect { width, ..both }, (body.height - height) / 2, height), look);
+        let beside = Rect { x: both.x + width + 2, width: both.width - width - 2, ..both };
+        return text::put_centred(buffer, beside, &paragraphs(view, true));
+    }
     let spare = area.height.saturating_sub(TEXT_ROWS);
     let hand_rows = if spare >= SMALLEST_HAND_ROWS && view.state.waiting.is_some() { spare } else { 0 };
     if hand_rows > 0 {
@@ -27,11 +43,15 @@ pub(super) fn draw(view: &MatchView, buffer: &mut Buffer, look: Look) {
         Hand { faded: true, ..Hand::new(Throw::Rock, Side::Right) }.draw(buffer, stage, look);
     }
     let body = text::rows(area, hand_rows, area.height - hand_rows - 1);
-    text::put_centred(buffer, text::narrowed(body, 78), &paragraphs(view));
-    text::put_keys(buffer, area, &[("q", "cancel")]);
+    text::put_centred(buffer, text::narrowed(body, WIDEST_TEXT), &paragraphs(view, false));
 }
 
-fn paragraphs(view: &MatchView) -> Vec<(String, Style)> {
+/// The invitation as a link that a phone could open.
+fn link(view: &MatchView) -> Option<String> {
+    wording::link(view.state.waiting.as_ref().filter(|_| view.context.has_page && view.state.outage.is_none())?)
+}
+
+fn paragraphs(view: &MatchView, has_code: bool) -> Vec<(String, Style)> {
     let (plain, bold, quiet) = (Style::new(), Style::new().bold(), Style::new().fg(look::GREY));
     let mut paragraphs = match (&view.state.outage, &view.state.waiting, &view.context.last_opponent) {
         (Some(cause), ..) => vec![(format!("Reconnecting: {cause}…"), bold.fg(look::RED))],
@@ -41,14 +61,17 @@ fn paragraphs(view: &MatchView) -> Vec<(String, Style)> {
         }
         (_, Some(Waiting { code, .. }), _) if code.is_empty() => vec![("Waiting for an opponent…".into(), bold)],
         (_, Some(Waiting { code, address, .. }), _) => {
-            let mut invitation = vec![
-                ("Send your friend this command:".into(), plain),
-                (String::new(), plain),
-                (format!("rps join {address}/{code}"), bold.fg(look::BLUE)),
-                (String::new(), plain),
-                ("Waiting for them to join…".into(), plain),
-                (String::new(), plain),
-            ];
+            let (blank, link) = ((String::new(), plain), link(view));
+            let mut invitation = Vec::new();
+            if let Some(link) = &link {
+                let how = if has_code { "Scan this with a phone, or open" } else { "Send your friend this link:" };
+                invitation.extend([(how.into(), plain), (link.clone(), bold.fg(look::BLUE)), blank.clone()]);
+                invitation.push(("Or, in a terminal:".into(), plain));
+            } else {
+                invitation.extend([("Send your friend this command:".into(), plain), blank.clone()]);
+            }
+            invitation.push((format!("rps join {address}/{code}"), bold.fg(look::BLUE)));
+            invitation.extend([blank.clone(), ("Waiting for them to join…".into(), plain), blank]);
             let advice = wording::loopback_advice(address, view.context.is_self_hosted);
             invitation.extend(advice.map(|advice| (advice.into(), quiet)));
             invitation

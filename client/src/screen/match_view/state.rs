@@ -54,6 +54,7 @@ pub(super) struct Context {
     pub(super) place: String,
     pub(super) notices: Vec<String>,
     pub(super) is_self_hosted: bool,
+    pub(super) has_page: bool,
     /// The opponent, if this is a rematch.
     pub(super) last_opponent: Option<String>,
     pub(super) has_motion: bool,

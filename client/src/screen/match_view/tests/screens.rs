@@ -178,3 +178,22 @@ fn no_other_match_is_suggested_once_the_host_has_gone() {
         assert!(table.screen().contains("No rematch") && !suggests(table.screen()));
     }
 }
+
+#[test]
+fn the_lobby_shows_a_qr_code_where_it_fits_and_a_phone_could_follow_it() {
+    let lobby = |address: &str, has_page| {
+        let mut table = Table::empty(true);
+        table.view.context.has_page = has_page;
+        table.hear(Event::Waiting(Waiting { code: "K7QM2X".into(), resume_token: "".into(), address: address.into() }));
+        table
+    };
+    let (link, table) = ("http://192.168.100.200:7770/K7QM2X", lobby("192.168.100.200:7770", true));
+    assert_shows(&table.screen(), &["Scan this", link, "rps join 192.168.100.200:7770/K7QM2X"]);
+    assert_snapshot!("lobby_with_code", table.screen_at(USUAL, NO_COLOUR));
+    check_every_size_and_look(&table.view, table.now);
+    for (area, look) in [(SMALLEST, FULL), (USUAL, ASCII)] {
+        assert_shows(&table.screen_at(area, look), &["this link", link, "rps join"]);
+    }
+    assert_shows(&lobby("localhost:7770", true).screen(), &["this command", "--listen"]);
+    assert!(!lobby("192.168.100.200:7770", false).screen().contains("http"));
+}
