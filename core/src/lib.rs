@@ -16,6 +16,7 @@ pub mod quantity;
 mod rules;
 pub mod self_play;
 pub mod text;
+pub mod tournament;
 
 pub use commitment::{InvalidSalt, Salt};
 pub use rules::{Outcome, Throw, UnknownVariant, Variant};

@@ -56,11 +56,11 @@ pub struct Config {
     #[arg(long, env = "RPS_MAX_TURN_TIME", value_name = "D", default_value = "7d", value_parser = positive_duration)]
     pub max_turn_time: Duration,
 
-    /// Longest wait for somebody to join a room
+    /// Longest wait for somebody to join a room, or for a tournament to start
     #[arg(long, env = "RPS_ROOM_TIMEOUT", value_name = "D", default_value = "30m", value_parser = positive_duration)]
     pub room_timeout: Duration,
 
-    /// Time until a finished match's log is deleted; accounts keep their records
+    /// Time until a finished match's or tournament's log is deleted; accounts keep their records
     #[arg(long, env = "RPS_KEEP_FINISHED", value_name = "D", default_value = "7d", value_parser = positive_duration)]
     pub keep_finished: Duration,
 
@@ -161,6 +161,14 @@ pub struct Bounds {
     /// The same for one caller
     #[arg(long, env = "RPS_MAX_ROOMS_PER_CALLER", value_name = "N", default_value = "5000", value_parser = count::<{ u32::MAX }>)]
     pub max_rooms_per_caller: u32,
+
+    /// Most unfinished tournaments at once
+    #[arg(long, env = "RPS_MAX_TOURNAMENTS", value_name = "N", default_value = "200", value_parser = count::<{ u32::MAX }>)]
+    pub max_tournaments: u32,
+
+    /// The same for one caller
+    #[arg(long, env = "RPS_MAX_TOURNAMENTS_PER_CALLER", value_name = "N", default_value = "50", value_parser = count::<{ u32::MAX }>)]
+    pub max_tournaments_per_caller: u32,
 
     /// Most throws sent ahead at once
     #[arg(long, env = "RPS_MAX_QUEUED_THROWS", value_name = "N", default_value = "16000000", value_parser = count::<{ u32::MAX }>)]

@@ -103,7 +103,7 @@ pub(crate) fn unknown_code(field: &str, code: &str, length: usize) -> Status {
         typed if typed == length => "it may be mistyped, or too old".into(),
         _ => format!("this kind of code has {length} characters"),
     };
-    status(Code::NotFound, "UNKNOWN_CODE", format!("{field}: no match has the code {}; {hint}", quoted(code)))
+    status(Code::NotFound, "UNKNOWN_CODE", format!("{field}: nothing here has the code {}; {hint}", quoted(code)))
 }
 
 pub(crate) fn code_taken(code: &str) -> Status {
@@ -195,7 +195,40 @@ pub(crate) fn no_rematch(cause: &str) -> Status {
 }
 
 pub(crate) fn request_id_reused() -> Status {
-    status(Code::AlreadyExists, "REQUEST_ID_REUSED", "request_id: it already made a match with other names or terms")
+    status(Code::AlreadyExists, "REQUEST_ID_REUSED", "request_id: it was used before, with other names or terms")
+}
+
+pub(crate) fn unknown_tournament_token(field: &str) -> Status {
+    status(Code::NotFound, "UNKNOWN_TOKEN", format!("{field}: no tournament has this token; it may have been deleted"))
+}
+
+pub(crate) fn token_taken(field: &str) -> Status {
+    status(Code::AlreadyExists, "TOKEN_TAKEN", format!("{field}: it is in use elsewhere; make a random one"))
+}
+
+pub(crate) fn entrant_name_taken(name: &str, entrant: &str) -> Status {
+    let message = format!("player_name: {} is too like the entrant {}; choose another", quoted(name), quoted(entrant));
+    status(Code::AlreadyExists, "NAME_TAKEN", message)
+}
+
+pub(crate) fn unknown_entrant(name: &str) -> Status {
+    status(Code::NotFound, "UNKNOWN_ENTRANT", format!("name: no entrant is called {}", quoted(name)))
+}
+
+pub(crate) fn tournament_started() -> Status {
+    status(
+        Code::FailedPrecondition,
+        "TOURNAMENT_STARTED",
+        "the tournament has started or ended; you can still watch it",
+    )
+}
+
+pub(crate) fn tournament_full() -> Status {
+    status(Code::FailedPrecondition, "TOURNAMENT_FULL", "the tournament takes no more entrants; you can still watch it")
+}
+
+pub(crate) fn too_few_entrants() -> Status {
+    status(Code::FailedPrecondition, "TOO_FEW_ENTRANTS", "a tournament needs at least two entrants")
 }
 
 /// What a stream would get as `rejected`.

@@ -30,6 +30,7 @@ mod service;
 mod shared_key;
 mod shutdown;
 mod store;
+mod tournaments;
 mod transport;
 
 pub use config::{Bounds, Config, data_directory};

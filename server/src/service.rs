@@ -2,7 +2,10 @@
 
 use std::{convert::Infallible, error::Error, ffi::OsStr, sync::Arc, time::Duration};
 
-use rps_proto::v1::game_service_server::{GameServiceServer, SERVICE_NAME};
+use rps_proto::v1::{
+    game_service_server::{self, GameServiceServer},
+    tournament_service_server::{self, TournamentServiceServer},
+};
 use tokio::{
     net::TcpListener,
     time::{sleep, timeout},
@@ -19,11 +22,13 @@ use crate::{
     log::Replica,
     matches::{BotPool, in_memory::InMemoryMatches, stored::MatchRegistry},
     metrics::Metrics,
-    rpc::Handlers,
+    rpc::{Handlers, StoredParts},
     store::{self, OpenError},
+    tournaments::TournamentRegistry,
     transport::{self, CallKind, Gate, Tls, Transport},
 };
 
+const SERVICES: [&str; 3] = ["", game_service_server::SERVICE_NAME, tournament_service_server::SERVICE_NAME];
 /// The health name of what needs the database. Everything else goes on without it.
 const STORAGE: &str = "storage";
 /// For the last statuses to reach their callers. A caller that does not read is not waited for.
@@ -44,7 +49,7 @@ macro_rules! accept_requests {
 #[error("the server failed: {0}")]
 pub struct ServeError(Box<dyn Error + Send + Sync>);
 
-/// `rps.v1.GameService` and its state.
+/// The services of `rps.v1`, and their state.
 #[derive(Clone)]
 pub struct Service {
     handlers: Handlers,
@@ -54,7 +59,7 @@ pub struct Service {
 }
 
 impl Service {
-    /// A service with no database. It does everything but accounts and stored matches.
+    /// A service with no database. It does everything but accounts, stored matches and tournaments.
     pub fn new(config: Config) -> Self {
         Self::of(config, Arc::new(Metrics::new()), None)
     }
@@ -80,7 +85,14 @@ impl Service {
         let bots = BotPool { heavy_bots: limits.heavy_bots.clone(), queue: HeavyQueue::new(config::cores()) };
         let accounts = replica.clone().map(|replica| Accounts::start(replica, config.clone()));
         let stored = accounts.clone().map(|accounts| {
-            (MatchRegistry::start(accounts.clone(), config.clone(), limits.rooms.clone(), bots.clone()), accounts)
+            let matches = MatchRegistry::start(accounts.clone(), config.clone(), limits.rooms.clone(), bots.clone());
+            let tournaments = TournamentRegistry::start(
+                matches.clone(),
+                accounts.clone(),
+                config.clone(),
+                limits.tournaments.clone(),
+            );
+            StoredParts { accounts, matches, tournaments }
         });
         let shutdown = transport.shutdown.clone();
         let in_memory =
@@ -98,7 +110,8 @@ impl Service {
         Self { handlers, transport, replica, tls: None }
     }
 
-    /// The same service for callers who may only join, resume, replay and watch existing matches.
+    /// The same service for callers who may only join, resume, replay and watch existing matches and
+    /// tournaments.
     pub fn invitation_only(&self) -> Self {
         Self {
             handlers: Handlers { invitation_only: true, bots_allowed: false, ..self.handlers.clone() },
@@ -120,7 +133,9 @@ impl Service {
 
     /// The service without a socket. A generated client can wrap it as it would a channel.
     pub fn routes(&self) -> Routes {
-        Routes::new(self.gate(accept_requests!(self, GameServiceServer::new(self.handlers.clone())), CallKind::Game))
+        let game = accept_requests!(self, GameServiceServer::new(self.handlers.clone()));
+        let tournaments = accept_requests!(self, TournamentServiceServer::new(self.handlers.clone()));
+        Routes::new(self.gate(game, CallKind::Game)).add_service(self.gate(tournaments, CallKind::Game))
     }
 
     fn gate<S>(&self, service: S, kind: CallKind) -> Gate<S> {
@@ -139,7 +154,9 @@ impl Service {
         self.handlers.loopback_only = listener.local_addr().is_ok_and(|address| address.ip().is_loopback());
         let (transport, connections) = (&self.transport, TaskTracker::new());
         let (health, health_service) = tonic_health::server::health_reporter();
-        health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+        for name in SERVICES {
+            health.set_service_status(name, ServingStatus::Serving).await;
+        }
         health.set_service_status(STORAGE, ServingStatus::NotServing).await;
         let health_service = self.gate(accept_requests!(self, health_service), CallKind::Health);
         let routes = self.with_reflection().map_err(ServeError)?.add_service(health_service);
@@ -150,7 +167,7 @@ impl Service {
             }
             tracing::info!("shutting down");
             transport.shutdown.drain();
-            for name in ["", SERVICE_NAME, STORAGE] {
+            for name in SERVICES.into_iter().chain([STORAGE]) {
                 health.set_service_status(name, ServingStatus::NotServing).await;
             }
             // At least one pause, in which watchers of the health are told.

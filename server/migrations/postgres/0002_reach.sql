@@ -1,6 +1,6 @@
 -- The changes of ../sqlite/0002_reach.sql, which explains them.
 
-ALTER TABLE matches ADD COLUMN kind text NOT NULL DEFAULT 'match', ADD COLUMN issued_code text;
+ALTER TABLE matches ADD COLUMN kind text NOT NULL DEFAULT 'match', ADD COLUMN parent bytea, ADD COLUMN issued_code text;
 CREATE INDEX matches_by_issued_code ON matches (issued_code) WHERE issued_code IS NOT NULL;
 
 ALTER TABLE servers ADD COLUMN format bigint NOT NULL DEFAULT 1;

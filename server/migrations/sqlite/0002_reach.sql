@@ -1,7 +1,10 @@
 -- It only adds, so that servers of format 1 that are running can go on beside newer ones.
 
--- What the log folds to.
+-- What the log folds to: a match or a tournament. A tournament's code is its watch_code. In `seats`,
+-- its host has seat 1, and every entrant seat 2.
 ALTER TABLE matches ADD COLUMN kind TEXT NOT NULL DEFAULT 'match';
+-- A match's tournament, until whose end it is not pruned.
+ALTER TABLE matches ADD COLUMN parent BLOB;
 -- The join code, kept after it is taken, to tell a latecomer from a guesser.
 ALTER TABLE matches ADD COLUMN issued_code TEXT;
 CREATE INDEX matches_by_issued_code ON matches (issued_code) WHERE issued_code IS NOT NULL;

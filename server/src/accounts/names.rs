@@ -39,6 +39,11 @@ fn visible(name: &str) -> String {
     name.chars().filter(|&character| !is_unseen(character)).nfkc().filter(|&character| !is_unseen(character)).collect()
 }
 
+/// Whether nothing of it can be seen.
+pub(crate) fn is_blank(name: &str) -> bool {
+    visible(name).is_empty()
+}
+
 fn spelling(name: &str) -> String {
     visible(name).to_uppercase().to_lowercase().nfkc().collect()
 }
@@ -49,7 +54,7 @@ fn likeness(name: &str) -> String {
     skeleton(&lower).collect::<String>().replace('i', "l").replace("l\u{307}", "l")
 }
 
-pub(super) fn keys(name: &str) -> NameKeys {
+pub(crate) fn keys(name: &str) -> NameKeys {
     NameKeys { spelling: Sha256::digest(spelling(name)).into(), likeness: Sha256::digest(likeness(name)).into() }
 }
 

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use rps_core::game::Seat;
 use tokio::{
     sync::{self, Notify, Semaphore, watch},
     time::Instant,
@@ -17,9 +18,10 @@ use tonic::Status;
 
 use super::{Fold, Replica, sweep};
 use crate::{
+    admission::Token,
     errors,
     lock::locked,
-    store::{LogId, damage},
+    store::{Key, LogId, damage},
 };
 
 const ENTRIES_PER_READ: u32 = 1000;
@@ -82,7 +84,7 @@ impl<S: Fold> Registry<S> {
         let log = match known {
             Some(log) => log,
             None => {
-                let Some((0, first)) = self.replica.store.read(id, 0, 1).await?.pop() else { return Ok(None) };
+                let Some(first) = self.replica.store.first_entry(S::KIND, id).await? else { return Ok(None) };
                 let entry = self.parse(id, &first).await?;
                 let Some(state) = entry.first().and_then(|first| S::before(id, first)) else {
                     return Err(self.set_aside(id).await);
@@ -92,6 +94,18 @@ impl<S: Fold> Registry<S> {
         };
         self.catch_up(&log, u32::MAX).await?;
         Ok(Some(log))
+    }
+
+    pub(crate) async fn find(&self, key: Key<'_>) -> Result<Option<Arc<LiveLog<S>>>, Status> {
+        match self.replica.store.find(key).await? {
+            Some(id) => self.follow(id).await,
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) async fn find_seat(&self, token: &Token) -> Result<Option<(Arc<LiveLog<S>>, Seat)>, Status> {
+        let Some((id, seat)) = self.replica.store.find_seat(token.hash()).await? else { return Ok(None) };
+        Ok(self.follow(id).await?.map(|log| (log, seat)))
     }
 
     pub(crate) async fn delete(&self, id: LogId) -> Result<(), Status> {
@@ -154,7 +168,7 @@ impl<S: Fold> Registry<S> {
             let entries = store.read(log.id, log.entries(), ENTRIES_PER_READ).await?;
             for (number, entry) in &entries {
                 if *number != log.entries() {
-                    let is_being_pruned = !matches!(store.read(log.id, 0, 1).await?[..], [(0, _)]);
+                    let is_being_pruned = store.first_entry(S::KIND, log.id).await?.is_none();
                     return Err(if is_being_pruned { errors::unknown_token() } else { self.set_aside(log.id).await });
                 }
                 log.apply(&self.parse(log.id, entry).await?);

@@ -11,14 +11,19 @@ use super::{Responses, alarm::Alarm};
 
 const SILENCE: Duration = Duration::from_secs(20);
 
-/// `events`, with a heartbeat after each stretch of silence.
-pub(crate) fn in_silence(mut events: Responses) -> impl Stream<Item = Result<v1::PlayMatchResponse, Status>> {
+/// A match's events, with a heartbeat after each stretch of silence.
+pub(crate) fn in_silence(events: Responses) -> impl Stream<Item = Result<v1::PlayMatchResponse, Status>> {
+    interleave(events, || Event::Heartbeat(v1::Heartbeat::default()).into())
+}
+
+pub(crate) fn interleave<T>(
+    mut events: impl Stream<Item = Result<T, Status>> + Unpin,
+    heartbeat: impl Fn() -> T,
+) -> impl Stream<Item = Result<T, Status>> {
     let (mut alarm, mut due) = (Alarm::new(), Instant::now() + SILENCE);
     stream::poll_fn(move |context| {
         let next = match events.poll_next_unpin(context) {
-            Poll::Pending => {
-                alarm.poll_at(due, context).map(|()| Some(Ok(Event::Heartbeat(v1::Heartbeat::default()).into())))
-            }
+            Poll::Pending => alarm.poll_at(due, context).map(|()| Some(Ok(heartbeat()))),
             ready => ready,
         };
         if next.is_ready() {

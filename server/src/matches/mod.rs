@@ -7,7 +7,7 @@ pub(crate) mod in_memory;
 pub(crate) mod inbox;
 mod replies;
 pub(crate) mod stored;
-mod terms;
+pub(crate) mod terms;
 
 pub(crate) use bots::BotPool;
 use futures_util::stream::BoxStream;

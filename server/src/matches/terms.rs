@@ -13,16 +13,18 @@ use crate::{config::Config, errors};
 
 /// Who the match is against, which decides the turn times that it allows.
 #[derive(Clone, Copy)]
-pub(super) enum Against {
+pub(crate) enum Against {
     Bot,
     Friend,
     Stranger,
+    Entrant,
 }
 
-pub(super) fn settings(start: &v1::Start, against: Against, config: &Config) -> Result<Settings, Status> {
+pub(crate) fn settings(start: &v1::Start, against: Against, config: &Config) -> Result<Settings, Status> {
     let (default, longest, flag) = match against {
         Against::Bot => (config.max_bot_turn_time, config.max_bot_turn_time, "--max-bot-turn-time"),
         Against::Friend => (Duration::from_secs(5 * 60), config.max_turn_time, "--max-turn-time"),
+        Against::Entrant => (Duration::from_secs(30), config.max_turn_time, "--max-turn-time"),
         Against::Stranger => (Duration::from_secs(60), config.max_turn_time, "--max-turn-time"),
     };
     let count = |field, count| match count {

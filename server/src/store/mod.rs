@@ -52,6 +52,8 @@ pub(crate) struct Index {
     pub(crate) due: Option<Timestamp>,
     pub(crate) finished: Option<Timestamp>,
     pub(crate) servers: [Option<ServerId>; 2],
+    /// A log that needs this one kept until its own end. It never changes.
+    pub(crate) parent: Option<LogId>,
 }
 
 /// One entry and all that goes with it, written wholly or not at all. Entry 0 creates the log.
@@ -153,6 +155,9 @@ pub(crate) trait Store: Records {
     /// True once the entry is durable. False if its number, or a code, queue or token in it, is
     /// taken, or the log is gone.
     async fn append(&self, append: Append) -> StoreResult<bool>;
+
+    /// None too if the log is of another kind.
+    async fn first_entry(&self, kind: LogKind, id: LogId) -> StoreResult<Option<Vec<u8>>>;
 
     /// Entries with their numbers, in order from number `from`, at most `limit` of them.
     async fn read(&self, id: LogId, from: u32, limit: u32) -> StoreResult<Vec<(u32, Vec<u8>)>>;

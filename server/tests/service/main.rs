@@ -34,4 +34,5 @@ mod records;
 mod self_play;
 mod slow_callers;
 mod take_seat;
+mod tournaments;
 mod without_stream;

@@ -33,7 +33,7 @@ use crate::{
 };
 
 /// For a secret of a caller's own making.
-pub(super) const SHORTEST_TOKEN: usize = 16;
+pub(crate) const SHORTEST_TOKEN: usize = 16;
 
 /// A match before its first entry.
 pub(super) struct NewMatch {
@@ -41,11 +41,12 @@ pub(super) struct NewMatch {
     pub(super) settings: Settings,
     pub(super) join_policy: JoinPolicy,
     pub(super) bot: Option<BotSetup>,
+    pub(super) tournament: Option<LogId>,
 }
 
 impl NewMatch {
     pub(super) fn new(settings: Settings, join_policy: JoinPolicy) -> Self {
-        Self { id: LogId(rand::random()), settings, join_policy, bot: None }
+        Self { id: LogId(rand::random()), settings, join_policy, bot: None, tournament: None }
     }
 }
 
@@ -57,7 +58,7 @@ impl MatchRegistry {
         mut seating: Entry<Room>,
         caller: Caller,
     ) -> Result<LiveMatch, AppendError> {
-        let NewMatch { id, settings, join_policy, bot } = new;
+        let NewMatch { id, settings, join_policy, bot, tournament } = new;
         self.replica.sync_clock().await?;
         let (now, is_upgraded) = (self.replica.clock.now(), self.replica.is_upgraded());
         let opening = Opening {
@@ -67,9 +68,11 @@ impl MatchRegistry {
             expires: now + self.config.room_timeout,
             // An older server would look for the rematch elsewhere.
             rematch: is_upgraded.then(|| LogId(rand::random())),
+            tournament,
         };
         let mut room = Room::new(id, opening.clone());
-        room.permit = Some(self.rooms.take(caller)?);
+        // A tournament has a bound of its own, and must not stall on this one.
+        room.permit = tournament.is_none().then(|| self.rooms.take(caller)).transpose()?;
         if opening.join_policy == JoinPolicy::None {
             seating.events.extend(room.events_of(Command::StartClock, now));
         }
@@ -96,7 +99,7 @@ impl MatchRegistry {
         let secret = Token::chosen("request_id", &request.request_id, SHORTEST_TOKEN)?.unwrap_or_else(Token::random);
         let tokens = ["seat one", "seat two"].map(|seat| secret.derived(seat));
         let live = retrying(|| async {
-            if let Some((live, _)) = self.find_seat(&tokens[0]).await? {
+            if let Some((live, _)) = self.logs.find_seat(&tokens[0]).await? {
                 return Ok(live);
             }
             let mut seating = Entry::new(Vec::new());

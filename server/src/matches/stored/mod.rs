@@ -2,10 +2,11 @@
 //! is a log that folds to a [`Room`].
 
 mod bot;
-mod codes;
+pub(crate) mod codes;
 mod creating;
 mod departures;
 mod follower;
+mod paired;
 mod playing;
 mod reading;
 mod room;
@@ -15,8 +16,9 @@ mod viewpoint;
 
 use std::sync::Arc;
 
+pub(crate) use creating::SHORTEST_TOKEN;
+pub(crate) use paired::PairedMatch;
 use room::Room;
-use rps_core::game::Seat;
 use tokio::sync::Mutex;
 use tonic::Status;
 use tracing::{Span, field};
@@ -24,7 +26,7 @@ use tracing::{Span, field};
 use super::BotPool;
 use crate::{
     accounts::Accounts,
-    admission::{Caller, Quota, RateLimiter, Token},
+    admission::{Caller, Quota, RateLimiter},
     config::Config,
     errors,
     log::{LiveLog, Registry, Replica},
@@ -41,7 +43,7 @@ pub(crate) struct MatchRegistry {
     rooms: Quota,
     bots: BotPool,
     /// Spent after the look-up, so that guesses made at once cannot all slip in.
-    guesses: RateLimiter,
+    pub(crate) guesses: RateLimiter,
     /// Strangers are paired one at a time here. Between servers, the unique key does it.
     pairing: Mutex<()>,
 }
@@ -55,27 +57,17 @@ impl MatchRegistry {
         Arc::new(Self { logs, replica, accounts, config, rooms, bots, guesses, pairing: Mutex::default() })
     }
 
-    async fn find_seat(&self, token: &Token) -> Result<Option<(LiveMatch, Seat)>, Status> {
-        let Some((id, seat)) = self.replica.store.find_seat(token.hash()).await? else { return Ok(None) };
-        Ok(self.logs.follow(id).await?.map(|live| (live, seat)))
-    }
-
-    async fn find(&self, key: Key<'_>) -> Result<Option<LiveMatch>, Status> {
-        match self.replica.store.find(key).await? {
-            Some(id) => self.logs.follow(id).await,
-            None => Ok(None),
-        }
-    }
-
     async fn find_watched(&self, field: &str, typed: &str, caller: Caller) -> Result<LiveMatch, Status> {
-        let found = self.find(Key::WatchCode(&codes::read(typed))).await?;
+        let found = self.logs.find(Key::WatchCode(&codes::read(typed))).await?;
         self.guesses.spend(caller, found.is_none())?;
         found.ok_or_else(|| errors::unknown_code(field, typed, codes::WATCH_CODE_LENGTH))
     }
 
     /// The error for a join code that leads to no free seat. A latecomer is no guesser.
     async fn refuse_join_code(&self, typed: &str, caller: Caller) -> Result<Status, Status> {
-        let was_issued = self.replica.store.find(Key::IssuedCode(&codes::read(typed))).await?.is_some();
+        let code = codes::read(typed);
+        let was_issued =
+            code.len() == codes::JOIN_CODE_LENGTH && self.replica.store.find(Key::IssuedCode(&code)).await?.is_some();
         self.guesses.spend(caller, !was_issued)?;
         Ok(if was_issued {
             errors::code_taken(typed)

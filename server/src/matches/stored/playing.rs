@@ -170,6 +170,8 @@ fn decide(
         }
         Phase::Closed(_) if is_leaving => return Ok(None),
         Phase::Closed(_) => Err(Rejection::MatchOver),
+        // A draw would give whoever leaves a tournament an even chance of going on.
+        _ if is_leaving && room.lobby.opening.tournament.is_some() => room.game.decide(Command::Resign(seat), now),
         Phase::Playing | Phase::Finished => room.game.decide(command, now),
     };
     match decided {

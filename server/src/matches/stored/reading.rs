@@ -20,7 +20,7 @@ use crate::{
 impl MatchRegistry {
     pub(super) async fn seat_of(&self, token: &str) -> Result<(LiveMatch, Viewpoint), Status> {
         let token = Token::presented(token);
-        let (live, seat) = self.find_seat(&token).await?.ok_or_else(errors::unknown_token)?;
+        let (live, seat) = self.logs.find_seat(&token).await?.ok_or_else(errors::unknown_token)?;
         note_in_log(&live);
         let viewpoint = Viewpoint { id: live.id, seat, token: Some(token) };
         Ok((live, viewpoint))
@@ -93,7 +93,7 @@ impl MatchRegistry {
         let (kind, live) = if codes::read(typed).len() == codes::WATCH_CODE_LENGTH {
             (InvitationKind::Watch, self.find_watched("code", typed, caller).await?)
         } else {
-            let Some(live) = self.find(Key::JoinCode(&codes::read(typed))).await? else {
+            let Some(live) = self.logs.find(Key::JoinCode(&codes::read(typed))).await? else {
                 return Err(self.refuse_join_code(typed, caller).await?);
             };
             self.guesses.spend(caller, false)?;

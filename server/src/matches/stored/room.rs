@@ -104,6 +104,7 @@ impl Lobby {
             join_code: self.join_code().map(str::to_owned),
             queue: self.is_queued().then(|| queue_key(self.opening.settings)),
             due: (!self.is_over()).then_some(self.deadline),
+            parent: self.opening.tournament,
             finished: self.is_over().then_some(now),
             servers: self.presence.map(|presence| match presence {
                 Presence::On(stream) => Some(stream.server),

@@ -58,7 +58,7 @@ impl MatchRegistry {
         let settings = |against| terms::settings(start, against, &self.config);
         self.replica.sync_clock().await?;
         retrying(|| async {
-            if may_be_seated && let Some((live, seat)) = self.find_seat(&request.token).await? {
+            if may_be_seated && let Some((live, seat)) = self.logs.find_seat(&request.token).await? {
                 return request.resume(live, seat, after_round).await;
             }
             // Only now, since a seat's own token is enough to come back to it.
@@ -106,7 +106,7 @@ impl SeatRequest<'_> {
 
     /// An earlier copy of this very request may have just taken the seat.
     async fn start_again_if_seated(&self) -> Result<(), AppendError> {
-        self.registry.find_seat(&self.token).await?.map_or(Ok(()), |_| Err(AppendError::LostRace))
+        self.registry.logs.find_seat(&self.token).await?.map_or(Ok(()), |_| Err(AppendError::LostRace))
     }
 
     async fn open(&self, new: NewMatch, player: Identity) -> Result<Seated, AppendError> {
@@ -131,7 +131,7 @@ impl SeatRequest<'_> {
     }
 
     async fn join(&self, typed: &str, player: Identity) -> Result<Seated, AppendError> {
-        let Some(live) = self.registry.find(Key::JoinCode(&codes::read(typed))).await? else {
+        let Some(live) = self.registry.logs.find(Key::JoinCode(&codes::read(typed))).await? else {
             self.start_again_if_seated().await?;
             return Err(self.registry.refuse_join_code(typed, self.caller).await?.into());
         };
@@ -141,7 +141,7 @@ impl SeatRequest<'_> {
 
     async fn quick(&self, settings: Settings, player: Identity) -> Result<Seated, AppendError> {
         let _alone = self.registry.pairing.lock().await;
-        match self.registry.find(Key::Queue(&queue_key(settings))).await {
+        match self.registry.logs.find(Key::Queue(&queue_key(settings))).await {
             Ok(Some(live)) => self.take_second_seat(live, player, |room| room.lobby.is_queued()).await,
             // A damaged room has left the queue by now.
             Err(error) if error.code() != Code::DataLoss => Err(error.into()),
@@ -151,7 +151,7 @@ impl SeatRequest<'_> {
 
     async fn rematch(&self, old_token: &Token, name: &str) -> Result<Seated, AppendError> {
         let logs = &self.registry.logs;
-        let (previous, seat) = self.registry.find_seat(old_token).await?.ok_or_else(errors::unknown_token)?;
+        let (previous, seat) = self.registry.logs.find_seat(old_token).await?.ok_or_else(errors::unknown_token)?;
         let (lobby, id) = {
             let room = previous.state.borrow();
             (room.lobby.clone(), room.rematch_id())
@@ -165,7 +165,9 @@ impl SeatRequest<'_> {
         let Some(live) = logs.follow(id).await? else {
             let bot = lobby.bot.map(|bot| BotSetup { secret: rand::random(), ..bot });
             let join_policy = if bot.is_some() { JoinPolicy::None } else { JoinPolicy::Rematch(seat) };
-            let seated = self.open(NewMatch { id, settings: lobby.opening.settings, join_policy, bot }, player).await?;
+            let seated = self
+                .open(NewMatch { id, settings: lobby.opening.settings, join_policy, bot, tournament: None }, player)
+                .await?;
             // This wakes a `GetMatch` that waits on the old match, on any server. If it fails, the wait's end will.
             _ = logs.record(&previous, |_| Some(Entry::new(Vec::new()))).await;
             return Ok(seated);

@@ -21,6 +21,7 @@ stored_enum!(Outcome for "rps_core::Outcome" { Win, Loss, Draw });
 stored_enum!(Variant for "rps_core::Variant" { Classic, LizardSpock });
 stored_enum!(Length for "game::Length" { Rounds(u32), FirstTo(u32) });
 stored_enum!(FinishReason for "game::FinishReason" { Completed, Resigned, TimedOut, Abandoned });
+stored_enum!(Decision for "rps_core::tournament::Decision" { Played, Bye, Walkover, Lot });
 stored_enum!(Event for "game::Event" {
     ClockSet(#[serde(with = "Timestamp")] game::Timestamp),
     Threw(#[serde(with = "thrown")] game::Thrown),
@@ -34,7 +35,7 @@ pub(super) struct Timestamp(u64);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "game::Score")]
-struct Score {
+pub(super) struct Score {
     wins: u32,
     losses: u32,
     draws: u32,

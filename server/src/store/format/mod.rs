@@ -5,9 +5,11 @@ mod game;
 mod record;
 mod room;
 mod totals;
+mod tournament;
 
 pub(crate) use record::{Record, Side, Summary};
 pub(crate) use room::{BotSetup, Closing, JoinPolicy, Opening, RoomEvent, StreamId, queue_key};
 #[cfg(test)]
 pub(crate) use totals::Streak;
 pub(crate) use totals::{Results, Totals};
+pub(crate) use tournament::{EntrantName, TournamentEvent, TournamentTerms};

@@ -61,6 +61,9 @@ pub(crate) struct Opening {
     /// Since format 2: the id that its rematch will have, which is secret until then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) rematch: Option<LogId>,
+    /// Since format 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tournament: Option<LogId>,
 }
 
 /// With the rounds played, all that a bot's next throw depends on.

@@ -38,6 +38,13 @@ impl Store for Backend {
         self.write(Write::Append(append)).await
     }
 
+    async fn first_entry(&self, kind: LogKind, id: LogId) -> StoreResult<Option<Vec<u8>>> {
+        let first = query_as(
+            "SELECT facts FROM entries JOIN matches ON id = match_id WHERE id = $1 AND kind = $2 AND number = 0",
+        );
+        Ok(self.rows(first.bind(&id.0[..]).bind(kind)).await?.pop().map(|(events,): (Text,)| Vec::from(events)))
+    }
+
     async fn read(&self, id: LogId, from: u32, limit: u32) -> StoreResult<Vec<(u32, Vec<u8>)>> {
         let entries =
             query_as("SELECT number, facts FROM entries WHERE match_id = $1 AND number >= $2 ORDER BY number LIMIT $3");
@@ -99,7 +106,11 @@ impl Store for Backend {
     }
 
     async fn finished_before(&self, kind: LogKind, time: Timestamp, limit: u32) -> StoreResult<Vec<LogId>> {
-        let old = query_as("SELECT id FROM matches WHERE finished < $1 AND kind = $2 ORDER BY finished LIMIT $3");
+        let old = query_as(
+            "SELECT id FROM matches AS old WHERE finished < $1 AND kind = $2
+                 AND NOT EXISTS (SELECT 1 FROM matches WHERE id = old.parent AND finished IS NULL)
+             ORDER BY finished LIMIT $3",
+        );
         self.ids(self.rows(old.bind(millis(time)).bind(kind).bind(i64::from(limit))).await?).await
     }
 

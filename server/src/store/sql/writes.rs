@@ -41,16 +41,16 @@ async fn append_entry(connection: &mut Connection, append: &Append) -> sqlx::Res
     if let Some(index) = &append.index {
         let sql = if append.number == 0 {
             "INSERT INTO matches
-                 (id, join_code, queue, due, finished, server_one, server_two, watch_code, kind, issued_code)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $2)"
+                 (id, join_code, queue, due, finished, server_one, server_two, watch_code, kind, parent, issued_code)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $2)"
         } else {
             "UPDATE matches SET join_code = $2, queue = $3, due = $4, finished = $5, server_one = $6, server_two = $7
-             WHERE id = $1 AND watch_code = $8 AND kind = $9"
+             WHERE id = $1 AND watch_code = $8 AND kind = $9 AND parent IS NOT DISTINCT FROM $10"
         };
         let row = query(sql).bind(id).bind(&index.join_code).bind(&index.queue);
         let row = row.bind(index.due.map(millis)).bind(index.finished.map(millis));
         let row = row.bind(index.servers[0]).bind(index.servers[1]).bind(&index.watch_code);
-        row.bind(append.kind).execute(&mut *connection).await?;
+        row.bind(append.kind).bind(index.parent.as_ref().map(|parent| &parent.0[..])).execute(&mut *connection).await?;
     }
     let entry = query("INSERT INTO entries (match_id, number, facts) VALUES ($1, $2, $3)");
     entry.bind(id).bind(i64::from(append.number)).bind(&append.events).execute(&mut *connection).await?;
