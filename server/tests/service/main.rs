@@ -28,6 +28,7 @@ mod harness;
 mod http;
 mod isolation;
 mod lifecycle;
+mod page;
 mod people;
 mod play_bot;
 mod records;

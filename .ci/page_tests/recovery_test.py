@@ -1,0 +1,142 @@
+"""The ways in which phones and networks fail, and a server that lies."""
+
+import pytest
+from harness import HOSTS, eventually, play_round, seat_both
+
+HIDE = """
+    Object.defineProperty(document, "hidden", { value: input[0], configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+"""
+
+
+def streams(proxy):
+    return [
+        request
+        for request in list(proxy.open.values())
+        if b"TakeSeat" in request or b"GetMatch" in request
+    ]
+
+
+def test_a_hidden_tab_closes_its_streams_and_catches_up(ada, bo, server, proxy):
+    seat_both(ada, bo, proxy, server)
+    ada.press("Paper")
+    bo.sees("Ready", ".player.theirs")
+    eventually(lambda: len(streams(proxy)) == 2, lambda: streams(proxy))
+    ada.run(HIDE, True)
+    eventually(lambda: not streams(proxy), lambda: streams(proxy))
+    bo.sees("Ada is away")
+    bo.press("Rock")
+    bo.is_told("Paper covers rock")
+    ada.is_told("Waiting for Bo")
+    ada.run(HIDE, False)
+    ada.is_told("Paper covers rock. You win the round! Score 1 to 0.")
+
+
+def test_a_match_goes_on_behind_a_proxy_that_holds_the_stream_back(
+    ada, bo, server, proxy
+):
+    proxy.rewrite = lambda request, chunk: b"" if b"TakeSeat" in request else chunk
+    seat_both(ada, bo, proxy, server)
+    play_round(ada, "Paper", bo, "Rock", "Paper covers rock")
+    assert sum(b"TakeSeat" in request for request in proxy.requests) == 1
+
+
+def test_a_throw_whose_answer_is_lost_in_silence_counts_once(ada, proxy):
+    ada.open(proxy, "/?bot=rock&rounds=2").control("Paper")
+    proxy.rewrite = lambda request, chunk: b""
+    ada.press("Paper")
+    ada.sees("No connection")
+    proxy.rewrite = lambda request, chunk: chunk
+    ada.run("dispatchEvent(new Event('online'))")
+    ada.is_told("Score 1 to 0")
+    ada.sees("Round 2 of 2")
+
+
+def test_a_throw_made_offline_outlives_the_tab(ada, tabs, server):
+    ada.open(server, "/?bot=rock&rounds=2").control("Paper")
+    server.kill()
+    ada.press("Paper")
+    ada.sees("Your throw is saved")
+    ada.driver.get("about:blank")
+    server.start()
+    again = tabs(HOSTS[0]).open(server)
+    again.press("Back to your match with Rock bot")
+    again.is_told("Score 1 to 0")
+    again.sees("Checked: fair")
+
+
+@pytest.mark.every_engine
+def test_the_back_button_leads_back(ada, server):
+    ada.open(server).press("Play the computer")
+    ada.press("Rock bot")
+    ada.press("Paper")
+    ada.is_told("Score 1 to 0")
+    ada.driver.back()
+    ada.press("Back to your match with Rock bot")
+    ada.press("Paper")
+    ada.is_told("Score 2 to 0")
+    ada.open(server, "/web/icon.svg").driver.back()
+    ada.press("Paper")
+    ada.is_told("You win the match")
+
+
+def test_a_second_tab_takes_the_seat_without_a_fight(ada, tabs, server):
+    ada.open(server, "/?bot=rock").control("Paper")
+    address = ada.driver.current_url
+    second = tabs(HOSTS[0])
+    second.driver.get(address)
+    second.press("Paper")
+    second.is_told("Score 1 to 0")
+    ada.press("Play here")
+    ada.is_told("Score 1 to 0")
+    second.sees("open somewhere else")
+
+
+@pytest.mark.every_engine
+def test_a_changed_throw_stops_the_match(ada, proxy):
+    ada.open(proxy).choose("Game", "With lizard and Spock")
+    ada.press("Play the computer")
+    ada.press("Rock bot")
+    ada.control("Spock")
+    # Spock wins either way, so only the commitment gives it away.
+    proxy.rewrite = lambda request, chunk: chunk.replace(
+        b'"THROW_ROCK"', b'"scissors"  '
+    )
+    ada.press("Spock")
+    ada.sees("throw was changed after it was locked in", "[role=alert]")
+    proxy.rewrite = lambda request, chunk: chunk
+    ada.driver.refresh()
+    ada.sees("Stop! This match is not fair")
+
+
+def test_damaged_or_full_storage_does_not_stop_the_game(ada, server):
+    ada.open(server).run(
+        "for (const key of input) localStorage[key] = '[nul'", "rps.seats", "rps.terms"
+    )
+    ada.open(server).run(
+        "Storage.prototype.setItem = () => { throw new Error('full') }"
+    )
+    ada.press("Play the computer")
+    ada.press("Rock bot")
+    ada.press("Paper")
+    ada.is_told("Paper covers rock")
+
+
+def test_a_request_that_arrives_late_does_not_take_the_pages_own_seat(ada, server):
+    ada.open(server, "/?bot=rock").control("Paper")
+    # Waking up sends two events at once. The first one's request is overtaken.
+    ada.run("""
+        const real = fetch;
+        let late;
+        window.fetch = (url, options) => {
+            if (late || !url.endsWith("TakeSeat")) return real(url, options);
+            late = () => real(url, { ...options, signal: undefined });
+            dispatchEvent(new Event("online"));
+            return Promise.reject(new TypeError());
+        };
+        dispatchEvent(new Event("pageshow"));
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        await (await late()).text();
+    """)
+    ada.press("Paper")
+    ada.is_told("Score 1 to 0")

@@ -1,0 +1,99 @@
+// The messages of proto/rps/v1 that the page uses, as connection/rpc.js reads them: enums are
+// lower-case words, durations are milliseconds, and a field at its default is absent.
+
+type Throw = "rock" | "paper" | "scissors" | "lizard" | "spock";
+type Outcome = "win" | "loss" | "draw";
+type Variant = "classic" | "lizard_spock";
+type Score = { wins: number; losses: number; draws: number };
+type Terms = { variant?: Variant; rounds?: number; firstTo?: number };
+
+type Waiting = { code?: string };
+type Started = Terms & {
+  matchId: string;
+  playerName: string;
+  opponentName: string;
+  playerIsGuest?: boolean;
+  opponentIsGuest?: boolean;
+  watchCode?: string;
+  roundsPlayed?: number;
+  roundLimit?: number;
+};
+type Commitment = { round: number; commitment: string };
+type Round = {
+  number: number;
+  yours: Throw;
+  theirs: Throw;
+  outcome: Outcome;
+  score: Score;
+  salt?: string;
+  yourSalt?: string;
+};
+type Presence = { opponentAway?: boolean; playerAway?: boolean };
+type Finished = { outcome: Outcome; score: Score; reason: "completed" | "resigned" | "timed_out" | "abandoned" };
+type MatchMessage = {
+  waiting?: Waiting;
+  started?: Started;
+  accepted?: Commitment;
+  locked?: Commitment;
+  round?: Round;
+  finished?: Finished;
+};
+type Snapshot = Omit<MatchMessage, "round"> & {
+  version?: number;
+  rounds?: Round[];
+  presence?: Presence;
+  timeLeft?: number;
+  rematchOffered?: boolean;
+};
+
+type ServerInfo = { publicAddress?: string; invitationOnly?: boolean; loopbackOnly?: boolean; noDatabase?: boolean };
+type Invitation = Terms & { kind: string; hostName?: string; hostIsGuest?: boolean };
+type BotInfo = { name: string; description: string; difficulty: "luck" | "easy" | "medium" | "hard" };
+
+type Results = { wins?: string; losses?: string; draws?: string; longestWinStreak?: string };
+type Stats = {
+  name: string;
+  rating?: { value: number };
+  overall?: Results;
+  throws?: { throw: Throw; rounds?: string }[];
+  reactions?: { after: Outcome; repeated?: string; changed?: string }[];
+};
+type Participant = { name: string; kind: "account" | "guest" | "bot" | "deleted" };
+type MatchSummary = Terms & {
+  matchId: string;
+  finishTime?: string;
+  player: Participant;
+  opponent: Participant;
+  finished: Finished;
+  ratingChange?: { before: number; after: number };
+};
+type RankedPlayer = { rank: string; name: string; rating: { value: number }; againstPeople?: Results };
+type SelfPlayTotals = {
+  seed: string;
+  games?: string;
+  playerOneWins?: string;
+  playerTwoWins?: string;
+  ties?: string;
+  counts: string[];
+  elapsed?: number;
+};
+
+type Answers = {
+  GetServerInfo: ServerInfo;
+  GetInvitation: Invitation;
+  ListBots: { bots: BotInfo[] };
+  GetMatch: { state: Snapshot };
+  SubmitThrow: { state: Snapshot };
+  ResignMatch: { state: Snapshot };
+  SignUp: { name: string; playerToken: string };
+  GetStats: Stats;
+  ListHistory: { matches?: MatchSummary[]; nextPageToken?: string };
+  GetReplay: { match: MatchSummary; rounds?: Round[]; nextPageToken?: string };
+  GetLeaderboard: { players?: RankedPlayer[]; nextPageToken?: string };
+};
+type StreamedAnswers = {
+  TakeSeat: MatchMessage;
+  WatchMatch: MatchMessage;
+  RunSelfPlay: SelfPlayTotals;
+  Enumerate: { total?: string; letters?: string };
+};

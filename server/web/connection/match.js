@@ -1,0 +1,194 @@
+// Keeps one match's state up to date, through any loss of the connection.
+//
+// The stream holds the seat and carries every commitment. Beside it a GetMatch waits for each change,
+// because Safari and proxies can hold a streamed chunk back, but not an answer that has ended.
+
+import { apply, initial, isCaughtUp } from "../state/match.js";
+import { roundsIn } from "../state/rules.js";
+import { load, signedIn, updateSeat } from "../state/saved.js";
+import { call, RpcError, reasonOf, stream } from "./rpc.js";
+
+/** @import { MatchEvent, MatchState } from "../state/match.js" */
+/** @import { Seat } from "../state/saved.js" */
+
+const WAIT_SECONDS = 10;
+/** How much longer than it should an answer may take, before the connection counts as lost. */
+const SLACK = 5000;
+/** Two heartbeats, since one may be held back. */
+const STREAM_SILENCE = 45_000;
+/** For the stream to take the seat before GetMatch asks about it. */
+const HEAD_START = 400;
+const LONGEST_BACKOFF = 3000;
+
+/**
+ * Resolves at an event, after `delay`, or once `signal` aborts, whichever comes first.
+ * @type {(signal: AbortSignal, events: [EventTarget, string][], delay?: number) => Promise<void>}
+ */
+function until(signal, events, delay) {
+  return new Promise((resolve) => {
+    const all = /** @type {[EventTarget, string][]} */ ([[signal, "abort"], ...events]);
+    const done = () => {
+      clearTimeout(timer);
+      for (const [target, type] of all) target.removeEventListener(type, done);
+      resolve();
+    };
+    const timer = delay === undefined ? undefined : setTimeout(done, delay);
+    for (const [target, type] of all) target.addEventListener(type, done);
+    if (signal.aborted) done();
+  });
+}
+
+/**
+ * After any of these, the connections are unwanted or may be dead without an error.
+ * @type {[EventTarget, string][]}
+ */
+const INTERRUPTIONS = [
+  [document, "visibilitychange"],
+  [window, "pageshow"],
+  [window, "online"],
+];
+
+/** Sends a "change" event whenever `state` has changed. */
+export class MatchConnection extends EventTarget {
+  /** @param {{seat?: Seat, watchCode?: string}} viewer */
+  constructor({ seat, watchCode }) {
+    super();
+    this.seat = seat;
+    this.watchCode = watchCode;
+    /** @type {MatchState} */
+    this.state = { ...initial(seat?.open), fault: seat?.fault };
+    this.failures = 0;
+    /** When a stream was last given up before its first message. */
+    this.abandonedAt = 0;
+  }
+
+  /** The throw is saved first, and sent until the server has it. @param {Throw} threw */
+  throw(threw) {
+    this.apply({ threw });
+  }
+
+  /**
+   * Runs until there is no more to learn or `signal` aborts. Rejects with an error that a retry cannot mend.
+   * @param {AbortSignal} signal
+   */
+  async run(signal) {
+    while (!signal.aborted && !this.state.fault) {
+      if (document.hidden) {
+        await until(signal, INTERRUPTIONS);
+        continue;
+      }
+      const attempt = new AbortController();
+      until(attempt.signal, [[signal, "abort"], ...INTERRUPTIONS]).then(() => attempt.abort());
+      try {
+        await Promise.all([this.listen(attempt.signal), this.poll(attempt.signal), this.send(attempt.signal)]);
+        if (!attempt.signal.aborted) return;
+      } catch (error) {
+        if (attempt.signal.aborted || this.state.fault) continue;
+        attempt.abort();
+        // A request that this page gave up on can arrive after the one that replaced it, and take its seat.
+        const isOwnDoing = reasonOf(error) === "SEAT_RESUMED" && Date.now() - this.abandonedAt < SLACK;
+        if (isOwnDoing) continue;
+        if (!(error instanceof RpcError && error.isRetryable)) {
+          if (this.state.finished) return;
+          throw error;
+        }
+        this.apply({ offline: true });
+        const backoff = Math.min(LONGEST_BACKOFF, 200 * 2 ** this.failures++) * (0.5 + Math.random() / 2);
+        await until(signal, INTERRUPTIONS, Math.max(backoff, error.retryDelay));
+      } finally {
+        attempt.abort();
+      }
+    }
+  }
+
+  /** @private @param {AbortSignal} signal */
+  async listen(signal) {
+    if (this.state.finished) return;
+    const { seat, watchCode } = this;
+    const [afterRound, roundsSeen] = [roundsIn(this.state.score), this.state.open.round - 1];
+    const options = { signal, timeout: STREAM_SILENCE };
+    const start = seat?.taken
+      ? { resume: { token: seat.token, afterRound } }
+      : { ...seat?.start, playerName: signedIn() ? "" : load("name").trim(), resumeToken: seat?.token };
+    const messages = seat
+      ? stream("TakeSeat", { start }, options)
+      : stream("WatchMatch", { watchCode, afterRound }, options);
+    let isAnswered = false;
+    signal.addEventListener("abort", () => {
+      if (!isAnswered) this.abandonedAt = Date.now();
+    });
+    for await (const { waiting, started, accepted, locked, round, finished } of messages) {
+      isAnswered = true;
+      this.apply({ offline: false }, { waiting, started, accepted, locked, round, finished, roundsSeen });
+    }
+  }
+
+  /** @private @param {AbortSignal} signal */
+  async poll(signal) {
+    const viewer = this.seat ? { token: this.seat.token } : { watchCode: this.watchCode };
+    const mayBeOffered = () => this.seat && !this.seat.start.bot && this.state.started;
+    let waiting = {};
+    await until(signal, [[this, "change"]], HEAD_START);
+    while (!this.state.finished || mayBeOffered()) {
+      const afterRound = roundsIn(this.state.score);
+      const timeout = WAIT_SECONDS * 1000 + SLACK;
+      const answer = await call("GetMatch", { ...viewer, afterRound, ...waiting }, { signal, timeout }).catch(
+        (error) => {
+          // The stream has yet to take the seat, or will say why it cannot.
+          if (reasonOf(error) !== "UNKNOWN_TOKEN" || this.state.finished) throw error;
+        },
+      );
+      if (!answer) {
+        await until(signal, [], HEAD_START);
+        continue;
+      }
+      const { version, presence, timeLeft, rematchOffered } = answer.state;
+      const deadline = timeLeft === undefined ? undefined : Date.now() + timeLeft;
+      this.failures = 0;
+      this.apply({ offline: false }, ...eventsOf(answer.state, afterRound), {
+        status: { ...presence, deadline, rematchOffered },
+      });
+      waiting = isCaughtUp(this.state) ? { afterVersion: version, wait: `${WAIT_SECONDS}s` } : {};
+    }
+  }
+
+  /** A throw names its round, so sending it again is safe. @private @param {AbortSignal} signal */
+  async send(signal) {
+    let sent = 0;
+    while (this.seat && !signal.aborted && !this.state.finished) {
+      const { round, mine, accepted } = this.state.open;
+      if (!mine || accepted || round === sent || !isCaughtUp(this.state) || !this.state.started) {
+        await until(signal, [[this, "change"]]);
+        continue;
+      }
+      sent = round;
+      try {
+        // Without the signal, so that locking the phone does not stop a throw on its way.
+        const { state } = await call("SubmitThrow", { token: this.seat.token, throw: mine, round }, { timeout: SLACK });
+        this.apply(...eventsOf(state, round - 1));
+      } catch (error) {
+        if (reasonOf(error) !== "MATCH_OVER") throw error;
+      }
+    }
+  }
+
+  /** @private @param {MatchEvent[]} events */
+  apply(...events) {
+    this.state = events.reduce(apply, this.state);
+    const { waiting, started, finished, open, fault } = this.state;
+    if (this.seat && (waiting || started || finished)) {
+      const opponent = started?.opponentName ?? this.seat.opponent;
+      const changes = { taken: true, opponent, over: Boolean(finished || fault), open, fault };
+      updateSeat(this.seat.id, changes);
+      Object.assign(this.seat, changes);
+    }
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+/** What a stream would have said. @type {(snapshot: Snapshot, afterRound: number) => MatchEvent[]} */
+function eventsOf({ waiting, started, rounds = [], accepted, locked, finished }, afterRound) {
+  const past = [{ waiting }, { started }, ...rounds.map((round) => ({ round }))];
+  const hasMoreRounds = afterRound + rounds.length < (started?.roundsPlayed ?? 0);
+  return hasMoreRounds ? past : [...past, { accepted }, { locked }, { finished }];
+}

@@ -1,0 +1,96 @@
+// Making elements. Strings go in as text, never as markup.
+
+/** @typedef {Node | string | false | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
+
+/**
+ * `onclick` and the like are listeners, and `--name` is a custom property.
+ * @type {<Made extends HTMLElement | SVGElement>(element: Made, attributes: Attributes, children: Child[]) => Made}
+ */
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, String(value));
+    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  fill(element, ...children);
+  return element;
+}
+
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: Attributes, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
+export const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+
+/** @type {<Tag extends keyof SVGElementTagNameMap>(tag: Tag, attributes?: Attributes, ...children: Child[]) => SVGElementTagNameMap[Tag]} */
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(element: Element, ...children: Child[]) => void} */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.filter((child) => child !== undefined && child !== false));
+}
+
+/**
+ * Leaves unchanged text alone, so that a screen reader does not say it again.
+ * @type {(element: Element, text: string) => void}
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+const ICONS = {
+  back: "M15 5l-7 7 7 7",
+  next: "M9 5l7 7-7 7",
+  close: "M6 6l12 12M18 6L6 18",
+  check: "M5 13l5 5 9-12",
+  equal: "M6 9h12M6 15h12",
+  help: "M8 8.5c0-5 8-5 8 0 0 3-4 3-4 6M12 19v.1",
+  sound: "M3 9v6h4l5 4V5L7 9zM16 9q2 3 0 6M19 6q4 6 0 12",
+  muted: "M3 9v6h4l5 4V5L7 9zM16.5 9.5l5 5M21.5 9.5l-5 5",
+  vibration: "M8 4h8v16H8zM4 9v6M20 9v6",
+  still: "M8 4h8v16H8zM3 20L21 4",
+  robot: "M4 9h16v11H4zM12 9V4M9 13.5v1M15 13.5v1",
+  friend: "M9 4a3.5 3.5 0 1 0 .01 0M2.5 20c0-7.5 13-7.5 13 0M19 7v6M16 10h6",
+  world: "M12 3a9 9 0 1 0 .01 0M3 12h18M12 3c-5 5-5 13 0 18 5-5 5-13 0-18",
+  code: "M10 4L8 20M16 4l-2 16M5 9h15M4 15h15",
+  cup: "M7 4h10v6a5 5 0 0 1-10 0zM7 6H3q0 6 4 6M17 6h4q0 6-4 6M12 15v5M8 20h8",
+  list: "M9 6h11M9 12h11M9 18h11M4 6v.1M4 12v.1M4 18v.1",
+  chart: "M5 20v-7M12 20V4M19 20V9",
+  person: "M12 4a4 4 0 1 0 .01 0M4.5 21c0-8 15-8 15 0",
+  endless: "M12 12c-3-6-9-4.5-9 0s6 6 9 0 9-4.5 9 0-6 6-9 0",
+  shield: "M12 3l8 3c0 8-3 12-8 15-5-3-8-7-8-15zM8.5 11.5l2.5 3 4.5-5.5",
+};
+
+/** @typedef {keyof typeof ICONS} IconName */
+
+/** @type {(name: IconName) => SVGElement} */
+export const icon = (name) =>
+  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+/** @type {(label: string, onclick: () => unknown, style?: string) => HTMLButtonElement} */
+export const button = (label, onclick, style = "") =>
+  html("button", { type: "button", class: `button ${style}`, onclick }, label);
+
+/** @type {(label: string, href: string, style?: string) => HTMLAnchorElement} */
+export const link = (label, href, style = "") => html("a", { class: `button ${style}`, href }, label);
+
+/** @type {(label: string, control: HTMLElement) => HTMLElement} */
+export const field = (label, control) => html("label", { class: "field" }, html("span", {}, label), control);
+
+/** @type {(options: Record<string, string>, chosen?: string) => HTMLSelectElement} */
+export const select = (options, chosen) =>
+  html(
+    "select",
+    {},
+    ...Object.entries(options).map(([value, label]) => html("option", { value, selected: value === chosen }, label)),
+  );
+
+/** An input for codes and keys, which a phone must not correct. @param {Attributes} [attributes] */
+export const codeInput = (attributes) =>
+  html("input", {
+    required: true,
+    autocomplete: "off",
+    autocapitalize: "off",
+    autocorrect: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
