@@ -131,7 +131,7 @@ pub struct Config {
 #[non_exhaustive]
 pub struct Bounds {
     /// Most connections at once
-    #[arg(long, env = "RPS_MAX_CONNECTIONS", value_name = "N", default_value = "20000", value_parser = count::<{ u32::MAX }>)]
+    #[arg(long, env = "RPS_MAX_CONNECTIONS", value_name = "N", default_value = "16000", value_parser = count::<{ u32::MAX }>)]
     pub max_connections: u32,
 
     /// The same for one caller

@@ -5,13 +5,14 @@
 use std::sync::Arc;
 
 use rps_core::game::{Seat, Timestamp};
-use tokio::{sync::oneshot, time::Instant};
+use tokio::time::Instant;
 use tonic::Status;
 
 use super::{Fold, INTERVAL, LiveLog, Registry};
 use crate::{
     admission::TokenHash,
     errors,
+    lock::locked_on_own_task,
     store::{Append, Index, LogId, Record, StoreResult},
 };
 
@@ -97,17 +98,11 @@ impl<S: Fold> Registry<S> {
         decide: impl Fn(&S, Timestamp) -> Result<Option<Entry<S>>, E> + Send + 'static,
     ) -> Result<Result<(), E>, AppendError> {
         let (registry, log) = (self.clone(), log.clone());
-        let (mut reply, changed) = oneshot::channel();
-        tokio::spawn(async move {
-            // Only a caller who is still there keeps a place in the line, which bounds the line.
-            let _turn = tokio::select! {
-                biased;
-                turn = log.turn.lock() => turn,
-                () = reply.closed() => return,
-            };
-            _ = reply.send(registry.decide_and_append(&log, decide).await);
+        let changing = locked_on_own_task(log.turn.clone(), move |turn| async move {
+            let _turn = turn;
+            registry.decide_and_append(&log, decide).await
         });
-        changed.await.map_err(|_| errors::shutting_down())?
+        changing.await.ok_or_else(errors::shutting_down)?
     }
 
     /// A change that nothing can refuse.

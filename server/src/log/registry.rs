@@ -30,10 +30,11 @@ const KEEP_UNUSED: Duration = Duration::from_secs(20);
 /// A finished log with no more entries than this is cheaper to read again than to keep.
 const SHORT_LOG: u32 = 64;
 
+type LastUsed<S> = (Arc<LiveLog<S>>, Instant);
+
 pub(crate) struct Registry<S> {
     pub(crate) replica: Arc<Replica>,
-    /// With the time of each one's last use.
-    live: Mutex<HashMap<LogId, (Arc<LiveLog<S>>, Instant)>>,
+    live: Mutex<HashMap<LogId, LastUsed<S>>>,
     pub(super) keep_finished: Duration,
     pub(super) due_soon: Arc<Notify>,
     /// The logs that a chore is appending to, and its turns at doing so.
@@ -47,7 +48,7 @@ pub(crate) struct LiveLog<S> {
     entries: AtomicU32,
     /// Held while reading or appending, so that this server does not race itself. Nothing that holds
     /// it may run inside a response stream, since the caller decides when that is polled.
-    pub(super) turn: sync::Mutex<()>,
+    pub(super) turn: Arc<sync::Mutex<()>>,
 }
 
 impl<S: Fold> LiveLog<S> {
@@ -128,7 +129,7 @@ impl<S: Fold> Registry<S> {
     }
 
     pub(super) fn remember(&self, id: LogId, state: S, first_entry: &[S::Event]) -> Arc<LiveLog<S>> {
-        let new = LiveLog { id, state: watch::Sender::new(state), entries: 0.into(), turn: sync::Mutex::default() };
+        let new = LiveLog { id, state: watch::Sender::new(state), entries: 0.into(), turn: Arc::default() };
         new.apply(first_entry);
         locked(&self.live).entry(id).or_insert((Arc::new(new), Instant::now())).0.clone()
     }

@@ -67,8 +67,8 @@ pub(super) struct Entrant {
 struct Outline {
     whole: (Phase, bool, bool),
     withdrawn: bool,
-    /// Their latest pairing, its opponent and its score.
-    own: Option<(usize, [Option<usize>; 2], bool, Score, Option<Decision>)>,
+    latest_pairing: Option<(usize, [Option<usize>; 2])>,
+    progress: Option<(bool, Score, Option<Decision>)>,
     to_watch: Option<usize>,
 }
 
@@ -151,15 +151,16 @@ impl Tournament {
     }
 
     fn outline(&self, entrant: usize) -> Outline {
-        let own = self.bracket.as_ref().and_then(|bracket| {
-            let latest = bracket.pairings_of(entrant).last()?;
-            let Pairing { watch_code, score, decision, .. } = &self.pairings[&latest];
-            Some((latest, bracket.players(latest), watch_code.is_some(), *score, *decision))
-        });
+        let latest_pairing = self
+            .bracket
+            .as_ref()
+            .and_then(|bracket| bracket.pairings_of(entrant).last().map(|latest| (latest, bracket.players(latest))));
+        let pairing = latest_pairing.map(|(latest, _)| &self.pairings[&latest]);
         Outline {
             whole: (self.phase, self.made_up_names, self.next_code.is_some()),
             withdrawn: self.entrants[entrant].withdrawn,
-            own,
+            latest_pairing,
+            progress: pairing.map(|pairing| (pairing.watch_code.is_some(), pairing.score, pairing.decision)),
             to_watch: self.to_watch(entrant),
         }
     }

@@ -7,7 +7,6 @@ use rps_core::{
     game::{Command, Event, Rejection, Seat, Thrown, Timestamp},
 };
 use rps_proto::v1;
-use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
 use super::{
@@ -18,6 +17,7 @@ use super::{
 use crate::{
     admission::Caller,
     errors,
+    lock::locked_on_own_task,
     log::{AppendError, Entry, retrying},
     matches::{inbox::Action, replies},
     store::format::{Closing, RoomEvent, StreamId},
@@ -93,21 +93,21 @@ impl MatchRegistry {
         .await
     }
 
-    /// On a task of its own, since it holds the bot.
+    /// On a task of its own, since it holds the bot. Catching up on a long match may outlast its
+    /// caller, whose next try then finds that done.
     async fn bot_reply(
         self: &Arc<Self>,
         live: &LiveMatch,
         round: PlayedRound,
         caller: Caller,
     ) -> Result<Throw, AppendError> {
+        let (shared, setup, variant) = {
+            let room = live.state.borrow();
+            let (shared, setup) = room.bot.clone().zip(room.lobby.bot.clone()).ok_or(AppendError::LostRace)?;
+            (shared, setup, room.game.settings().variant)
+        };
         let (registry, live) = (self.clone(), live.clone());
-        let thinking = tokio::spawn(async move {
-            let (shared, setup, variant) = {
-                let room = live.state.borrow();
-                let (shared, setup) = room.bot.clone().zip(room.lobby.bot.clone()).ok_or(AppendError::LostRace)?;
-                (shared, setup, room.game.settings().variant)
-            };
-            let mut kept = shared.lock().await;
+        let thinking = locked_on_own_task(shared, move |mut kept| async move {
             let unseen = |bot: &StoredBot| match live.state.borrow().game.history() {
                 played if played.len() + 1 == round.0 as usize => Ok(bot.unseen(played, round.1)),
                 _ => Err(AppendError::LostRace),
@@ -123,7 +123,7 @@ impl MatchRegistry {
             bot.observe(&rounds).await?;
             Ok(kept.insert(bot).next_throw)
         });
-        AbortOnDropHandle::new(thinking).await.map_err(|_| errors::shutting_down())?
+        thinking.await.ok_or_else(errors::shutting_down)?
     }
 }
 

@@ -13,6 +13,10 @@ use crate::{
 /// Between the slices of a long log, other writes have the writer to themselves.
 const SLICE_PAUSE: std::time::Duration = std::time::Duration::from_millis(5);
 
+fn bytes(text: impl Into<Vec<u8>>) -> Vec<u8> {
+    text.into()
+}
+
 impl Backend {
     /// Leaves out rows whose id is damaged, and takes them out of every list for good.
     async fn sound<T: Send>(&self, rows: Vec<(Vec<u8>, T)>) -> StoreResult<Vec<(LogId, T)>> {
@@ -42,14 +46,14 @@ impl Store for Backend {
         let first = query_as(
             "SELECT facts FROM entries JOIN matches ON id = match_id WHERE id = $1 AND kind = $2 AND number = 0",
         );
-        Ok(self.rows(first.bind(&id.0[..]).bind(kind)).await?.pop().map(|(events,): (Text,)| Vec::from(events)))
+        Ok(self.rows(first.bind(&id.0[..]).bind(kind)).await?.pop().map(|(events,): (Text,)| bytes(events)))
     }
 
     async fn read(&self, id: LogId, from: u32, limit: u32) -> StoreResult<Vec<(u32, Vec<u8>)>> {
         let entries =
             query_as("SELECT number, facts FROM entries WHERE match_id = $1 AND number >= $2 ORDER BY number LIMIT $3");
         let entries = self.rows(entries.bind(&id.0[..]).bind(i64::from(from)).bind(i64::from(limit))).await?;
-        Ok(entries.into_iter().map(|(number, events): (i64, Text)| (number as u32, Vec::from(events))).collect())
+        Ok(entries.into_iter().map(|(number, events): (i64, Text)| (number as u32, bytes(events))).collect())
     }
 
     async fn lengths(&self, ids: &[LogId]) -> StoreResult<Vec<u32>> {
