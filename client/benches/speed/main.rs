@@ -4,20 +4,23 @@
 
 mod bare;
 mod binaries;
+mod calls;
 mod compare;
 mod contention;
 mod database;
 mod driver;
 mod enumerate;
+mod isolation;
 mod options;
 mod play;
 mod self_play;
 mod soak;
 mod storage;
+mod tournament;
 
 use std::env;
 
-const JOBS: [(&str, fn()); 9] = [
+const JOBS: &[(&str, fn())] = &[
     ("self-play", self_play::run),
     ("enumerate", enumerate::run),
     ("round-cpu", play::cpu_per_round),
@@ -25,6 +28,10 @@ const JOBS: [(&str, fn()); 9] = [
     ("scaling", play::scaling),
     ("contention", contention::run),
     ("stored-rounds", storage::stored_rounds),
+    ("isolation", isolation::run),
+    ("json-round", calls::json_round),
+    ("waiting", calls::waiting),
+    ("tournament", tournament::run),
     ("record-reads", storage::record_reads),
     ("soak", soak::run),
 ];
@@ -40,10 +47,10 @@ fn main() {
         assert!(
             JOBS.iter().any(|(job, _)| job == name),
             "there is no job {name}; the jobs are {:?}",
-            JOBS.map(|(job, _)| job)
+            Vec::from_iter(JOBS.iter().map(|(job, _)| job))
         );
     }
-    for (name, run) in JOBS {
+    for &(name, run) in JOBS {
         if (asked.is_empty() && name != ONLY_BY_NAME) || asked.iter().any(|asked| asked == name) {
             println!("\n{name}");
             run();
