@@ -27,18 +27,19 @@ services:
   rps3: *replica
 
   postgres:
-    image: ${POSTGRES_IMAGE:-postgres:17-bookworm}
+    image: ${POSTGRES_IMAGE:-postgres:17}
     environment:
       - POSTGRES_USER=rps
       - POSTGRES_PASSWORD=${RPS_DATABASE_PASSWORD:-rps}
     volumes:
+      # From version 18 on, the image wants this at /var/lib/postgresql.
       - postgres:/var/lib/postgresql/data
     networks: [back]
     stop_signal: SIGINT
     restart: unless-stopped
 
   proxy:
-    image: ${HAPROXY_IMAGE:-haproxy:3.0-bookworm}
+    image: ${HAPROXY_IMAGE:-haproxy:lts}
     command: [haproxy, -W, -db, -f, /etc/rps/haproxy.cfg]
     volumes:
       - ./server/haproxy.cfg:/etc/rps/haproxy.cfg:ro

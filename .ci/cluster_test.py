@@ -1,4 +1,4 @@
-"""Plays rated matches while parts of the cluster fail, and then checks the books."""
+"""Plays while parts of the cluster fail, and then checks the books."""
 
 import datetime
 import json
@@ -13,8 +13,9 @@ from pathlib import Path
 
 SERVER = "127.0.0.1:50051"
 RPS = [sys.argv[1], "--server", SERVER]
-COMPOSE = os.environ["COMPOSE"].split()
-BACK_NETWORK = os.environ["COMPOSE_PROJECT_NAME"] + "_back"
+COMPOSE = os.environ.get("COMPOSE", "").split()
+PROJECT = os.environ.get("COMPOSE_PROJECT_NAME")
+BACK_NETWORK = f"{PROJECT}_back"
 REPLICAS = ["rps1", "rps2", "rps3"]
 ROUNDS = 10
 LOAD_SECONDS = 180
@@ -176,19 +177,49 @@ def check_backup(folder, token):
     assert history(token) == before
 
 
-def main(folder):
-    os.environ["RPS_CONFIG_DIR"] = folder
-    check_start()
+def sign_up(folder):
     tokens = [
         json.loads(run(*grpcurl("SignUp", {"name": f"Player {n}"})))["playerToken"]
         for n in range(8)
     ]
     Path(folder, "tokens").write_text("\n".join(tokens))
+    return tokens
+
+
+def check_a_vanished_caller_leaves_the_queue():
+    """The proxy answers the server's pings, so it is the one that must notice."""
+
+    def queued():
+        count = "SELECT count(*) FROM matches WHERE queue IS NOT NULL"
+        psql = ["psql", "-U", "rps", "-Atc", count]
+        return int(run("docker", "exec", container("postgres"), *psql))
+
+    network = f"{PROJECT}_front"
+    quick = "rps quick --server proxy:50051 --throws r".split()
+    caller = run("docker", "run", "-d", "--network", network, "rps-ci-cache", *quick)
+    try:
+        until(lambda: queued() == 1)
+        run("docker", "network", "disconnect", network, caller.strip())
+        until(lambda: queued() == 0, 60)
+    finally:
+        run("docker", "rm", "--force", "--volumes", caller.strip())
+
+
+def main(folder):
+    os.environ["RPS_CONFIG_DIR"] = folder
+    check_start()
+    run("python", ".ci/http_test.py", f"http://{SERVER}")
+    check_a_vanished_caller_leaves_the_queue()
+    tokens = sign_up(folder)
     load = f"load --workload pairs=60 --rounds {ROUNDS} --think-time 200ms"
     load += f" --duration {LOAD_SECONDS} --drain 2m --json"
     load = subprocess.Popen(
         [*RPS, *load.split(), "--player-tokens", f"{folder}/tokens"],
         stdout=subprocess.PIPE,
+    )
+    flags = "load --workload tournament=21 --think-time 200ms --drain 2m --json"
+    brackets = subprocess.Popen(
+        [*RPS, *flags.split(), "--duration", str(LOAD_SECONDS)], stdout=subprocess.PIPE
     )
     try:
         began = time.monotonic()
@@ -204,8 +235,12 @@ def main(folder):
             await_all_well()
         assert load.poll() is None, "the load ended before the faults did"
         report = json.loads(load.communicate(timeout=LOAD_SECONDS + 150)[0])
+        tournaments = json.loads(brackets.communicate(timeout=150)[0])
     finally:
         load.kill()
+        brackets.kill()
+    assert (tournaments["wrong_answers"], tournaments["errors"]) == (0, {}), tournaments
+    assert tournaments["matches"]["started"] == tournaments["matches"]["finished"] > 0
     print(
         {
             key: report[key]
@@ -223,5 +258,6 @@ def main(folder):
     check_backup(folder, tokens[0])
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(scratch)
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch)

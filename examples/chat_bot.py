@@ -1,70 +1,139 @@
-"""Runs a match between two chat users from their button clicks, with no stream.
+"""A chat backend over plain HTTP, with Python's standard library alone.
 
-Generate the stubs as client.py says, then type clicks such as "Ada rock":
+CHAT_SECRET=anything python examples/chat_bot.py http://localhost:50051
 
-python examples/chat_bot.py localhost:50051
+Each line that you type stands for a command or a click in the chat:
+
+Ada challenge Bo        or: Ada challenge computer
+Ada rock 1              a button, which carries its round
+Ada leaderboard
 """
 
+import hmac
+import json
+import os
 import sys
+import threading
+import time
+import urllib.error
+import urllib.request
 import uuid
+from typing import Any
 
-import grpc
-from rps.v1.game_service_pb2_grpc import GameServiceStub
-from rps.v1.rules_pb2 import OUTCOME_DRAW, OUTCOME_WIN, Throw
-from rps.v1.stored_match_pb2 import CreateMatchRequest, MatchState, SubmitThrowRequest
+SERVER = sys.argv[1] if len(sys.argv) > 1 else "http://localhost:50051"
+TURN_TIME = os.environ.get("CHAT_TURN_TIME", "60s")
+ATTEMPTS = 10
+
+Message = dict[str, Any]
+accounts: dict[str, str] = {}
+seats: dict[str, str] = {}
 
 
-class Game:
-    def __init__(self, service: GameServiceStub, one: str, two: str) -> None:
-        self.service = service
-        # With the same request_id, a retry returns the same match.
-        request = CreateMatchRequest(
-            request_id=str(uuid.uuid4()),
-            player_one_name=one,
-            player_two_name=two,
-            first_to=2,
-        )
-        created = service.CreateMatch(request)
-        self.tokens = {one: created.seat_one_token, two: created.seat_two_token}
-        self.round = 1
-        self.over = False
+class Refused(Exception):
+    pass
 
-    def click(self, user: str, throw: str) -> str:
-        """Returns what to post. The round is named, so a double click is harmless."""
-        request = SubmitThrowRequest(
-            token=self.tokens[user], throw=f"THROW_{throw.upper()}", round=self.round
-        )
+
+def post(text: str) -> None:
+    print(text + "\n", end="", flush=True)
+
+
+def call(method: str, **request: object) -> Message:
+    """Every request here is safe to repeat, so it is while the server is away."""
+    url = f"{SERVER}/rps.v1.GameService/{method}"
+    body, headers = json.dumps(request).encode(), {"content-type": "application/json"}
+    for _ in range(ATTEMPTS):
         try:
-            state: MatchState = self.service.SubmitThrow(request).state
-        except grpc.RpcError as error:
-            return f"{user}: {error.details()}"
+            sent = urllib.request.Request(url, body, headers)
+            with urllib.request.urlopen(sent, timeout=70) as response:
+                return dict(json.load(response))
+        except urllib.error.HTTPError as error:
+            if error.code not in (502, 503):
+                raise Refused(json.load(error)["message"]) from None
+        except OSError:
+            pass
+        time.sleep(1)
+    raise Refused(f"{SERVER} does not answer")
 
-        other = state.started.opponent_name
-        lines = []
-        for played in state.rounds:
-            theirs = Throw.Name(played.theirs).removeprefix("THROW_").lower()
-            lines.append(f"Round {played.number}: {user} {throw}, {other} {theirs}.")
-            self.round = played.number + 1
-        if state.HasField("finished"):
-            self.over = True
-            winner = user if state.finished.outcome == OUTCOME_WIN else other
-            drawn = state.finished.outcome == OUTCOME_DRAW
-            lines.append("It is a draw." if drawn else f"{winner} wins the match.")
-        return " ".join(lines) or f"{user} has thrown."
+
+def account(user: str) -> str:
+    """A token that follows from the user's name need not be stored."""
+    if user not in accounts:
+        secret = os.environ["CHAT_SECRET"].encode()
+        token = hmac.digest(secret, user.encode(), "sha256").hex()
+        accounts[user] = call("SignUp", name=user, playerToken=token)["playerToken"]
+    return accounts[user]
+
+
+def challenge(user: str, other: str) -> None:
+    opponent: Message = (
+        {"bot": {"name": "champion"}}
+        if other == "computer"
+        else {"playerTwoToken": account(other)}
+    )
+    made = call(
+        "CreateMatch",
+        requestId=str(uuid.uuid4()),
+        playerOneToken=account(user),
+        firstTo=2,
+        turnTime=TURN_TIME,
+        **opponent,
+    )
+    seats[user], seats[other] = made["seatOneToken"], made.get("seatTwoToken", "")
+    post(f"{user} plays {other}. Throw for round 1.")
+    threading.Thread(target=report, args=(seats[user], user, other)).start()
+
+
+def report(seat: str, user: str, other: str) -> None:
+    """Posts each round and the end, even one that no click caused."""
+    state: Message = {"version": 0}
+    seen = 0
+    while "finished" not in state:
+        state = call(
+            "GetMatch",
+            token=seat,
+            afterRound=seen,
+            afterVersion=state["version"],
+            wait="60s",
+        )["state"]
+        for played in state.get("rounds", []):
+            seen = played["number"]
+            ours, theirs = (played[side][6:].lower() for side in ("yours", "theirs"))
+            post(f"Round {seen}: {user} {ours}, {other} {theirs}.")
+    ending = state["finished"]
+    winner = {"OUTCOME_WIN": user, "OUTCOME_LOSS": other}.get(ending["outcome"])
+    late = "" if ending["reason"] == "FINISH_REASON_COMPLETED" else "Time ran out. "
+    post(f"{late}{winner or 'Nobody'} wins the match.")
+
+
+def leaderboard() -> None:
+    ranked = call("GetLeaderboard", names=list(accounts)).get("players", [])
+    lines = [f"{p['rank']}. {p['name']} {p['rating']['value']:.0f}" for p in ranked]
+    post("\n".join(lines) or "Nobody here is rated yet.")
+
+
+def handle(line: str) -> None:
+    match line.split():
+        case [user, "challenge", other]:
+            challenge(user, other)
+        case [user, ("rock" | "paper" | "scissors") as throw, number] if user in seats:
+            # With its round named, a second click changes nothing.
+            name = f"THROW_{throw.upper()}"
+            call("SubmitThrow", token=seats[user], throw=name, round=number)
+        case [user, "leaderboard"]:
+            account(user)
+            leaderboard()
+        case _:
+            post('Type "Ada challenge Bo", "Ada rock 1" or "Ada leaderboard".')
 
 
 def main() -> None:
-    address = sys.argv[1] if len(sys.argv) > 1 else "localhost:50051"
-    with grpc.insecure_channel(address) as channel:
-        game = Game(GameServiceStub(channel), "Ada", "Bo")
-        for line in sys.stdin:
-            match line.split():
-                case [("Ada" | "Bo") as user, ("rock" | "paper" | "scissors") as throw]:
-                    print(game.click(user, throw))
-                case _:
-                    print('Type a click such as "Ada rock" or "Bo paper".')
-            if game.over:
-                break
+    if not os.environ.get("CHAT_SECRET"):
+        sys.exit("Set CHAT_SECRET, and keep it: your users' accounts follow from it.")
+    for line in sys.stdin:
+        try:
+            handle(line)
+        except Refused as refusal:
+            post(f"Sorry: {refusal}")
 
 
 if __name__ == "__main__":

@@ -12,10 +12,13 @@ RUN CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --release --locked --bins \
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /out/ /usr/local/bin/
+# For a PostgreSQL server's certificate, and for `rps` with an https:// server.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 RUN install -d -o 10001 -g 10001 /data
 USER 10001:10001
 ENV RPS_LISTEN=0.0.0.0:50051 RPS_DATA_DIR=/data
 VOLUME /data
 EXPOSE 50051
-HEALTHCHECK --interval=3s --timeout=3s --retries=5 CMD rps health --server "127.0.0.1:${RPS_LISTEN##*:}"
+HEALTHCHECK --interval=3s --timeout=3s --retries=5 \
+    CMD RPS_TLS_CA="$RPS_TLS_CERT" rps health --server "${RPS_TLS_CERT:+https://}127.0.0.1:${RPS_LISTEN##*:}"
 CMD ["rps-server"]
