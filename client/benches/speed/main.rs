@@ -2,6 +2,7 @@
 //!
 //! `cargo build --release && cargo bench -p rps-client --bench speed [-- JOB...]`
 
+mod arena;
 mod bare;
 mod binaries;
 mod calls;
@@ -33,6 +34,7 @@ const JOBS: &[(&str, fn())] = &[
     ("waiting", calls::waiting),
     ("tournament", tournament::run),
     ("record-reads", storage::record_reads),
+    ("arena", arena::run),
     ("soak", soak::run),
 ];
 /// It takes ten minutes.

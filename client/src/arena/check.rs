@@ -1,4 +1,4 @@
-//! `--check`: each program plays the same short match twice, to show that it works and repeats.
+//! `--check`: each program plays a few whole matches, to show that it works and repeats.
 
 use std::sync::Arc;
 
@@ -6,20 +6,19 @@ use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 
 use super::{
-    entrants::Entrant,
+    entrants::{Entrant, Kind},
     game::{ArenaTerms, Match, MatchResult},
+    problem::Problem,
     tournament::{play_all, progress_bar},
 };
-use crate::{
-    console::{self, Failure, counted},
-    program::Forfeit,
-};
+use crate::console::{self, Failure, counted};
 
-const MOST_ROUNDS: u32 = 50;
+/// The first two matches are the same. The last finds what counts on having seen every throw.
+const OPPONENTS: [&str; 3] = ["random", "random", "rock"];
 
 enum Verdict {
     Works { repeats: bool },
-    Fails { round: usize, forfeit: Forfeit },
+    Fails { round: usize, opponent: &'static str, problem: Problem },
 }
 
 pub(crate) async fn run(
@@ -28,14 +27,13 @@ pub(crate) async fn run(
     jobs: usize,
     json: bool,
 ) -> Result<(), Failure> {
-    let terms = ArenaTerms { rounds: terms.rounds.min(MOST_ROUNDS), ..terms };
     let verdicts = try_out(&programs, terms, jobs).await?;
     let results = programs.iter().zip(&verdicts);
     if json {
         let checks: Vec<Value> = results.map(|(program, verdict)| verdict.json(&program.name)).collect();
         console::json_line(&json!({ "checks": checks }))?;
     } else {
-        console::write(results.map(|(program, verdict)| verdict.text(&program.name)).collect::<String>().as_bytes())?;
+        console::write(results.map(|(program, verdict)| verdict.text(program)).collect::<String>().as_bytes())?;
     }
     match verdicts.iter().filter(|verdict| matches!(verdict, Verdict::Fails { .. })).count() {
         0 => Ok(()),
@@ -44,30 +42,32 @@ pub(crate) async fn run(
 }
 
 async fn try_out(programs: &[Arc<Entrant>], terms: ArenaTerms, jobs: usize) -> Result<Vec<Verdict>, Failure> {
-    let opponent = Arc::new(Entrant::built_in("random"));
     let games = programs.iter().enumerate().flat_map(|(place, program)| {
-        [(); 2].map(|()| (place, Match { entrants: [program.clone(), opponent.clone()], number: 1, terms }))
+        let game =
+            |opponent| Match { entrants: [program.clone(), Entrant::built_in(opponent).into()], number: 1, terms };
+        [0, 1, 2].map(|turn| ((place, turn), game(OPPONENTS[turn])))
     });
-    let mut matches: Vec<Vec<MatchResult>> = programs.iter().map(|_| Vec::new()).collect();
-    let bar = progress_bar(2 * programs.len() as u64);
-    let mut results = play_all(games, jobs);
-    while let Some((place, _, played)) = results.try_next().await? {
-        matches[place].push(played);
-        bar.inc(1);
-    }
-    Ok(matches.iter().map(|twice| Verdict::of(twice)).collect())
+    let bar = progress_bar((OPPONENTS.len() * programs.len()) as u64);
+    let played = play_all(games, jobs).inspect_ok(|_| bar.inc(1));
+    let mut matches: Vec<_> = played.map_ok(|(order, _, played)| (order, played)).try_collect().await?;
+    matches.sort_by_key(|(order, _)| *order);
+    let matches: Vec<MatchResult> = matches.into_iter().map(|(_, played)| played).collect();
+    Ok(matches.chunks(OPPONENTS.len()).map(Verdict::of).collect())
 }
 
 impl Verdict {
     fn of(matches: &[MatchResult]) -> Self {
-        let failure = |played: &MatchResult| {
-            Some(Self::Fails { round: played.rounds.len() + 1, forfeit: played.forfeits[0].clone()? })
+        let failure = |(played, opponent): (&MatchResult, _)| {
+            Some(Self::Fails { round: played.rounds.len() + 1, opponent, problem: played.forfeits[0].clone()? })
         };
-        let repeats = matches.windows(2).all(|pair| pair[0].rounds == pair[1].rounds);
-        matches.iter().find_map(failure).unwrap_or(Self::Works { repeats })
+        let repeats = matches[0].rounds == matches[1].rounds;
+        matches.iter().zip(OPPONENTS).find_map(failure).unwrap_or(Self::Works { repeats })
     }
 
-    fn text(&self, name: &str) -> String {
+    fn text(&self, entrant: &Entrant) -> String {
+        let launch = if let Kind::Program(launch) = &entrant.kind { Some(launch) } else { None };
+        let description = launch.and_then(|launch| launch.description.as_ref()).filter(|file| **file != entrant.name);
+        let name = description.map_or(entrant.name.clone(), |file| format!("{} ({file})", entrant.name));
         match self {
             Self::Works { repeats: true } => format!("ok    {name}\n"),
             Self::Works { repeats: false } => {
@@ -75,8 +75,13 @@ impl Verdict {
                     "ok    {name}\n  It plays differently from the same seed. To repeat, seed it from RPS_BOT_SEED.\n"
                 )
             }
-            Self::Fails { round, forfeit } => {
-                format!("FAIL  {name}\n  In round {round} it {}.\n{}", forfeit.fault, forfeit.details())
+            Self::Fails { round, opponent, problem } => {
+                let when = match launch {
+                    None => "It".into(),
+                    Some(_) if *opponent == OPPONENTS[0] => format!("In round {round} it"),
+                    Some(_) => format!("In round {round} against {opponent} it"),
+                };
+                format!("FAIL  {name}\n  {when} {}.\n{}", problem.reason, problem.details())
             }
         }
     }
@@ -84,13 +89,13 @@ impl Verdict {
     fn json(&self, name: &str) -> Value {
         match self {
             Self::Works { repeats } => json!({"name": name, "ok": true, "repeats": repeats}),
-            Self::Fails { round, forfeit } => json!({
+            Self::Fails { round, problem, .. } => json!({
                 "name": name,
                 "ok": false,
                 "round": round,
-                "reason": forfeit.fault.to_string(),
-                "error_output": forfeit.error_output,
-                "hint": forfeit.fault.hint(),
+                "reason": problem.reason,
+                "error_output": problem.error_output,
+                "hint": problem.hint,
             }),
         }
     }

@@ -1,12 +1,20 @@
 //! One match between two entrants.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::{Duration, Instant},
+};
 
 use rps_core::{Outcome, Throw, Variant, bots::Bot};
 use sha2::{Digest, Sha256};
+use tempfile::TempDir;
 use tokio::{join, task::coop::consume_budget};
 
-use super::entrants::{Entrant, Kind};
+use super::{
+    entrants::{Entrant, Kind},
+    problem::Problem,
+};
 use crate::{
     console::Failure,
     program::{Fault, Forfeit, Program},
@@ -34,7 +42,7 @@ pub(crate) struct Match {
 pub(crate) struct MatchResult {
     /// The finished rounds. A forfeit came in the round after them.
     pub(crate) rounds: Vec<[Throw; 2]>,
-    pub(crate) forfeits: [Option<Forfeit>; 2],
+    pub(crate) forfeits: [Option<Problem>; 2],
     /// Each seat's rounds won less rounds lost. If both forfeit, both lose the rounds left.
     pub(crate) scores: [i32; 2],
 }
@@ -62,6 +70,7 @@ impl Match {
         }
         let [first, second] = faults;
         let forfeits: [_; 2] = join!(one.leave(first), two.leave(second)).into();
+        let forfeits = [0, 1].map(|seat| self.explain(seat, forfeits[seat].clone()?, !rounds.is_empty()));
         let left = self.terms.rounds as i32 - rounds.len() as i32;
         let scores = [0, 1].map(|seat| {
             let played: i32 = rounds.iter().map(|throws| points(throws[seat], throws[1 - seat])).sum();
@@ -76,11 +85,29 @@ impl Match {
             Kind::BuiltIn(name) => {
                 Bot::new(name, self.terms.variant, key.into()).map(Player::BuiltIn).map_err(Failure::bad_input)
             }
-            Kind::Command(_) if entrant.is_mute() => Ok(Player::Mute),
-            Kind::Command(command) => {
+            Kind::Program(launch) if !entrant.is_mute() => {
                 let seed = u32::from_le_bytes([key[0], key[1], key[2], key[3]]);
-                Ok(Player::Program(Box::new(Program::spawn(command, self.terms.variant, self.terms.rounds, seed)?)))
+                let copy = match launch.private_copy() {
+                    Ok(copy) => copy,
+                    Err(error) => return Err(Failure::Failed(format!("cannot copy {}: {error}", entrant.name))),
+                };
+                let folder = copy.as_ref().map_or(Path::new("."), |(_, start)| start);
+                let program = Program::spawn_in(folder, &launch.command, self.terms.variant, self.terms.rounds, seed)?;
+                // An endless loop would otherwise cost all the overtime again in every match.
+                let overtime = if entrant.has_timed_out.load(Relaxed) { Duration::ZERO } else { launch.overtime() };
+                Ok(Player::Program { program: Box::new(program), overtime, _copy: copy })
             }
+            _ => Ok(Player::Absent),
+        }
+    }
+
+    fn explain(&self, seat: usize, forfeit: Forfeit, has_thrown: bool) -> Option<Problem> {
+        let entrant = &self.entrants[seat];
+        entrant.has_timed_out.fetch_or(matches!(forfeit.fault, Fault::Silent(_)), Relaxed);
+        match &entrant.kind {
+            Kind::BuiltIn(_) => None,
+            Kind::Program(launch) => Some(launch.explain(forfeit, has_thrown)),
+            Kind::Unfit(problem) => Some(problem.clone()),
         }
     }
 
@@ -92,7 +119,7 @@ impl Match {
     }
 }
 
-fn points(mine: Throw, theirs: Throw) -> i32 {
+pub(super) fn points(mine: Throw, theirs: Throw) -> i32 {
     match mine.against(theirs) {
         Outcome::Win => 1,
         Outcome::Loss => -1,
@@ -102,32 +129,41 @@ fn points(mine: Throw, theirs: Throw) -> i32 {
 
 enum Player {
     BuiltIn(Bot),
-    Program(Box<Program>),
-    /// A program that is no longer started, because it has never answered.
-    Mute,
+    Program {
+        program: Box<Program>,
+        overtime: Duration,
+        _copy: Option<(TempDir, PathBuf)>,
+    },
+    /// A program that cannot start, or is no longer started because it has never answered.
+    Absent,
 }
 
 impl Player {
     async fn next_throw(&mut self, patience: Duration) -> Result<Throw, Fault> {
         match self {
             Self::BuiltIn(bot) => Ok(bot.choose()),
-            Self::Program(program) => program.next_throw(patience).await,
-            Self::Mute => Err(Fault::Silent(patience)),
+            Self::Program { program, overtime, .. } => {
+                let asked = Instant::now();
+                let throw = program.next_throw(patience + *overtime).await;
+                *overtime = overtime.saturating_sub(asked.elapsed().saturating_sub(patience));
+                throw
+            }
+            Self::Absent => Err(Fault::Silent(patience)),
         }
     }
 
     fn observe(&mut self, mine: Throw, theirs: Throw) {
         match self {
             Self::BuiltIn(bot) => bot.observe(mine, theirs),
-            Self::Program(program) => program.tell(theirs),
-            Self::Mute => {}
+            Self::Program { program, .. } => program.tell(theirs),
+            Self::Absent => {}
         }
     }
 
     async fn leave(self, fault: Option<Fault>) -> Option<Forfeit> {
         match (self, fault) {
-            (Self::Program(mut program), Some(fault)) => Some(program.dismiss(fault).await),
-            (Self::Program(program), None) => {
+            (Self::Program { mut program, _copy, .. }, Some(fault)) => Some(program.dismiss(fault).await),
+            (Self::Program { program, _copy, .. }, None) => {
                 program.finish().await;
                 None
             }

@@ -1,17 +1,16 @@
 //! A round robin of built-in bots and users' programs, played in this process.
+//!
+//! `entrants` turns files into commands, `tournament` plays them, each match becomes a line of the
+//! `log`, and `report` is made from those lines alone.
 
 pub(crate) mod check;
-pub(crate) mod csv;
 mod entrants;
-mod estimate;
 mod game;
-mod log;
-mod standings;
-pub(crate) mod text;
+pub(crate) mod log;
+mod problem;
+pub(crate) mod report;
 mod tournament;
 
 pub(crate) use entrants::Entries;
 pub(crate) use game::ArenaTerms;
-pub(crate) use log::Log;
-pub(crate) use standings::Report;
 pub(crate) use tournament::Tournament;

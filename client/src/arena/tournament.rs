@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::{runtime, task::spawn_blocking};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     entrants::Entrant,
     game::{ArenaTerms, Match, MatchResult},
-    log::Log,
+    log::{Log, LogEntry, Settings},
+    report::Results,
 };
 use crate::{
     console::{Failure, counted},
-    program::Forfeit,
+    program,
 };
 
 pub(crate) struct Tournament {
@@ -23,22 +25,6 @@ pub(crate) struct Tournament {
     pub(crate) matches: u32,
 }
 
-/// How one entrant fared.
-pub(crate) struct Record {
-    /// Against each entrant, its score in each match. Against itself it has none.
-    pub(crate) scores: Vec<Vec<i32>>,
-    pub(crate) forfeits: u32,
-    /// First in the schedule, which does not depend on timing.
-    pub(crate) first_forfeit: Option<Incident>,
-}
-
-pub(crate) struct Incident {
-    /// The match's number, and the opponent's place in the field.
-    pub(crate) fixture: (u32, usize),
-    pub(crate) round: usize,
-    pub(crate) forfeit: Forfeit,
-}
-
 impl Tournament {
     /// How many matches there are in all.
     pub(crate) fn length(&self) -> u64 {
@@ -46,47 +32,44 @@ impl Tournament {
         entrants * (entrants - 1) / 2 * u64::from(self.matches)
     }
 
-    /// A record for each entrant, in their order.
-    pub(crate) async fn play(&self, jobs: usize, mut log: Option<Log>) -> Result<Vec<Record>, Failure> {
+    /// `results` has every match that ended, even if this is dropped.
+    pub(crate) async fn play(&self, jobs: usize, mut log: Option<Log>, results: &mut Results) -> Result<(), Failure> {
         let size = self.entrants.len();
-        let mut records: Vec<Record> = (0..size).map(|own| Record::new(own, size, self.matches)).collect();
         let pairs = move || (0..size).flat_map(move |one| (one + 1..size).map(move |two| [one, two]));
         let schedule = (1..=self.matches).flat_map(|number| pairs().map(move |pair| (number, pair)));
         let games = schedule.map(|(number, pair)| {
             (pair, Match { entrants: pair.map(|place| self.entrants[place].clone()), number, terms: self.terms })
         });
         let (bar, mut forfeits) = (progress_bar(self.length()), 0u32);
-        let mut results = play_all(games, jobs);
-        while let Some((pair, game, played)) = results.try_next().await? {
-            log.iter_mut().try_for_each(|log| log.add(&game, &played))?;
-            for seat in [0, 1] {
-                records[pair[seat]].add((game.number, pair[1 - seat]), &played, seat);
-            }
+        let mut ended = play_all(games, jobs);
+        while let Some((pair, game, played)) = ended.try_next().await? {
+            let entry = self.log_entry(pair, game.number, &played);
+            log.iter_mut().try_for_each(|log| log.add(&entry))?;
+            results.add(&entry).map_err(Failure::Failed)?;
             if played.forfeits.iter().any(Option::is_some) {
                 forfeits += 1;
                 bar.set_message(format!(", {}", counted(forfeits, "forfeit")));
             }
             bar.inc(1);
         }
-        Ok(records)
-    }
-}
-
-impl Record {
-    fn new(own: usize, entrants: usize, matches: u32) -> Self {
-        let scores = (0..entrants).map(|other| vec![0; if other == own { 0 } else { matches as usize }]).collect();
-        Self { scores, forfeits: 0, first_forfeit: None }
+        Ok(())
     }
 
-    fn add(&mut self, fixture: (u32, usize), played: &MatchResult, seat: usize) {
-        let (number, opponent) = fixture;
-        self.scores[opponent][number as usize - 1] = played.scores[seat];
-        if let Some(forfeit) = &played.forfeits[seat] {
-            self.forfeits += 1;
-            if self.first_forfeit.as_ref().is_none_or(|first| fixture < first.fixture) {
-                self.first_forfeit =
-                    Some(Incident { fixture, round: played.rounds.len() + 1, forfeit: forfeit.clone() });
-            }
+    fn log_entry(&self, places: [usize; 2], number: u32, played: &MatchResult) -> LogEntry {
+        let ArenaTerms { seed, variant, rounds, .. } = self.terms;
+        let (matches, entrants) = (self.matches, self.entrants.len());
+        let problems = played.forfeits.each_ref().map(Option::as_ref);
+        LogEntry {
+            bots: places.map(|place| self.entrants[place].name.clone()),
+            number,
+            scores: played.scores,
+            forfeits: problems.map(|problem| Some(problem?.reason.clone())),
+            throws: [0, 1].map(|seat| played.rounds.iter().map(|throws| throws[seat].letter()).collect()),
+            error_output: problems.map(|problem| problem.map_or(Vec::new(), |problem| problem.error_output.clone())),
+            hints: problems.map(|problem| problem?.hint.clone()),
+            labels: Some(places.map(|place| self.entrants[place].label.clone())),
+            places,
+            tournament: Some(Settings { seed: seed.to_string(), variant, rounds, matches, entrants }),
         }
     }
 }
@@ -96,10 +79,18 @@ pub(crate) fn play_all<Tag>(
     games: impl Iterator<Item = (Tag, Match)>,
     jobs: usize,
 ) -> impl Stream<Item = Result<(Tag, Match, MatchResult), Failure>> + Unpin {
+    program::watch_signals();
     let play = |(tag, game): (Tag, Match)| async move {
-        let task = AbortOnDropHandle::new(tokio::spawn(async move { (game.play().await, game) }));
-        let (played, game) = task.await.map_err(|error| Failure::Failed(error.to_string()))?;
-        Ok((tag, game, played?))
+        let stop = CancellationToken::new();
+        let _stop_when_dropped = stop.clone().drop_guard();
+        // On a thread of its own, a match can copy files, and no round has to wake another thread.
+        let task = spawn_blocking(move || {
+            let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+            let played = runtime.block_on(stop.run_until_cancelled(game.play())).ok_or(Failure::Interrupted)?;
+            Ok::<_, Failure>((game, played?))
+        });
+        let (game, played) = task.await.map_err(|error| Failure::Failed(error.to_string()))??;
+        Ok((tag, game, played))
     };
     stream::iter(games).map(play).buffer_unordered(jobs)
 }

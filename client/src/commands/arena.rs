@@ -1,16 +1,26 @@
 //! `rps arena`.
 
-use std::{num::NonZero, path::PathBuf, thread, time::Duration};
+use std::{
+    num::NonZero,
+    path::{self, Path, PathBuf},
+    sync::atomic::Ordering::Relaxed,
+    thread,
+    time::Duration,
+};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use rps_core::{
     Variant,
     quantity::{format_count, parse_duration, parse_u64},
 };
 
 use crate::{
-    arena::{ArenaTerms, Entries, Log, Report, Tournament, check, csv, text},
-    console::{self, Failure},
+    arena::{
+        ArenaTerms, Entries, Tournament, check,
+        log::{self, Log},
+        report::{self, Format, Output, Report, Results},
+    },
+    console::{self, Failure, Interrupt},
     input::counts::one_to,
     program,
 };
@@ -18,8 +28,9 @@ use crate::{
 const EXAMPLES: &str = "Examples:
   rps arena
   rps arena mine.py --bot markov --bot champion
-  rps arena --check submissions/*.py
-  rps arena submissions/*.py --csv > standings.csv
+  rps arena --class hand-ins --check
+  rps arena --class hand-ins --out report.html --out grades.csv --log matches.jsonl
+  rps arena --from matches.jsonl --out report.html
   rps arena --program 'yes rock' --bot frequency --seed 1 --json
 
 Programs run on this machine, with your rights. --run can put them in a sandbox.";
@@ -27,15 +38,20 @@ Programs run on this machine, with your rights. --run can put them in a sandbox.
 const MOST_ROUNDS: u32 = 100_000;
 const MOST_MATCHES: u32 = 1_000_000;
 const MOST_JOBS: u32 = 256;
-/// Two programs, each with three pipes and a handle.
-const FILES_PER_JOB: u64 = 8;
+/// Two programs, each with three pipes and a handle, a runtime, and a file being copied.
+const FILES_PER_JOB: u64 = 20;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(group = ArgGroup::new("paths").args(["files", "class"]).multiple(true))]
 pub(crate) struct Arguments {
     /// Programs, each named by its file; a lone one plays the built-in bots
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+
+    /// Enter each file or folder that is directly inside FOLDER
+    #[arg(long, value_name = "FOLDER")]
+    class: Option<PathBuf>,
 
     /// Enter a built-in bot; `rps bots` lists them
     #[arg(long = "bot", value_name = "NAME")]
@@ -45,12 +61,12 @@ pub(crate) struct Arguments {
     #[arg(long = "program", value_name = "CMD", value_parser = program::parse_command)]
     programs: Vec<String>,
 
-    /// How to run each FILE, which replaces {} or else comes last [default: by its extension]
-    #[arg(long, value_name = "CMD", value_parser = program::parse_command, requires = "files")]
+    /// How to run each FILE, which replaces {} or else comes last; with --class, what wraps each whole command
+    #[arg(long, value_name = "CMD", value_parser = program::parse_command, requires = "paths")]
     run: Option<String>,
 
-    /// Try each program briefly and explain what is wrong, with no tournament
-    #[arg(long, conflicts_with_all = ["csv", "log"])]
+    /// Try each program and explain what is wrong, with no tournament
+    #[arg(long, conflicts_with_all = ["csv", "log", "outputs"])]
     check: bool,
 
     /// Rounds in a match
@@ -81,6 +97,16 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
 
+    /// Also write the report to a .html, .csv or .json file; may be repeated
+    #[arg(long = "out", value_name = "FILE", value_parser = Output::parse)]
+    outputs: Vec<Output>,
+
+    /// Report on the matches of a --log, and play none
+    #[arg(long, value_name = "LOG", conflicts_with_all = [
+        "paths", "bots", "programs", "run", "check", "rounds", "matches", "variant", "seed", "turn_time", "log",
+    ])]
+    from: Option<PathBuf>,
+
     /// Print one JSON object
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -97,18 +123,58 @@ fn some_time(text: &str) -> Result<Duration, String> {
     }
 }
 
-pub(crate) async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let Arguments { files, bots, programs, run, rounds, matches, variant, turn_time, .. } = arguments;
-    let entries = Entries { files, bots, programs, run };
+pub(crate) async fn run(arguments: Arguments, interrupt: &Interrupt) -> Result<(), Failure> {
+    let whole = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+    let log = arguments.from.as_ref().or(arguments.log.as_ref());
+    if let Some(log) = log.filter(|log| arguments.outputs.iter().any(|output| whole(&output.path) == whole(log))) {
+        return Err(Failure::BadInput(format!("--out {}: that would overwrite the log", log.display())));
+    }
+    let mut results = Results::new(arguments.outputs.iter().any(|output| output.format == Format::Html));
+    let ending = if let Some(path) = &arguments.from {
+        log::read(path, |entry| results.add(entry))?;
+        if results.played == 0 {
+            return Err(Failure::BadInput(format!("--from {}: the log has no matches", path.display())));
+        }
+        Ok(())
+    } else {
+        // Only a class cannot do without it.
+        let scratch = match tempfile::Builder::new().prefix("rps-arena-").tempdir() {
+            Err(error) if arguments.class.is_some() => return Err(error.into()),
+            made => made.ok(),
+        };
+        interrupt.or_interrupted(play(&arguments, scratch.as_ref().map(AsRef::as_ref), &mut results)).await
+    };
+    if results.played == 0 {
+        return ending;
+    }
+    // The files come first, since a closed pipe ends the command, and one that fails loses no other.
+    let report = Report::new(&results);
+    let written: Vec<_> = arguments.outputs.iter().map(|output| output.write(&report)).collect();
+    let format = arguments.json.then_some(Format::Json).or(arguments.csv.then_some(Format::Csv));
+    let printed = report::print(&report, format);
+    written.into_iter().chain([ending, printed]).collect()
+}
+
+async fn play(arguments: &Arguments, scratch: Option<&Path>, results: &mut Results) -> Result<(), Failure> {
+    let &Arguments { rounds, matches, variant, turn_time, .. } = arguments;
+    let entries = Entries {
+        class: arguments.class.clone(),
+        files: arguments.files.clone(),
+        bots: arguments.bots.clone(),
+        programs: arguments.programs.clone(),
+        run: arguments.run.clone(),
+        outputs: arguments.outputs.iter().map(|output| output.path.clone()).chain(arguments.log.clone()).collect(),
+        scratch: scratch.map(Path::to_owned),
+    };
     let terms = ArenaTerms { variant, rounds, turn_time, seed: arguments.seed.unwrap_or_else(rand::random) };
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     let jobs = arguments.jobs.map_or_else(cores, |jobs| jobs as usize);
     // If the limit is too low all the same, the program that cannot start says so.
     _ = console::allow_open_files(FILES_PER_JOB * jobs as u64);
     if arguments.check {
-        return check::run(entries.programs(variant)?, terms, jobs, arguments.json).await;
+        return check::run(entries.programs(variant, jobs).await?, terms, jobs, arguments.json).await;
     }
-    let tournament = Tournament { entrants: entries.field(variant)?, terms, matches };
+    let tournament = Tournament { entrants: entries.field(variant, jobs).await?, terms, matches };
     if tournament.length() > MOST_MATCHES.into() {
         return Err(Failure::BadInput(format!(
             "that makes {} matches, and a tournament has at most {}; lower --matches",
@@ -116,14 +182,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<(), Failure> {
             format_count(MOST_MATCHES.into())
         )));
     }
-    let log = arguments.log.map(Log::create).transpose()?;
-    let report = Report::new(&tournament, &tournament.play(jobs, log).await?);
-    if arguments.json {
-        console::json_line(&report)
-    } else if arguments.csv {
-        console::prompt(text::forfeits(&report));
-        console::write(&csv::table(&report)?)
-    } else {
-        console::write(text::summary(&report).as_bytes())
+    tournament.play(jobs, arguments.log.clone().map(Log::create).transpose()?, results).await?;
+    let has_started = tournament.entrants.iter().any(|entrant| entrant.is_in_class && entrant.has_thrown.load(Relaxed));
+    if arguments.class.is_some() && !has_started {
+        return Err(Failure::Failed("no program of the class could start".into()));
     }
+    Ok(())
 }

@@ -145,7 +145,7 @@ impl Cli {
             Command::Replay(arguments) => interrupt.or_interrupted(arguments.run(target)).await,
             Command::Leaderboard(arguments) => interrupt.or_interrupted(arguments.run(target)).await,
             Command::Bots(arguments) => interrupt.or_interrupted(bots::run(arguments, target)).await,
-            Command::Arena(arguments) => interrupt.or_interrupted(arena::run(arguments)).await,
+            Command::Arena(arguments) => arena::run(arguments, &interrupt).await,
             Command::Enumerate(arguments) => interrupt.or_interrupted(enumerate::run(arguments, target)).await,
             Command::SelfPlay(arguments) => self_play::run(arguments, target, &interrupt).await,
             Command::Load(arguments) => load::run(arguments, target, &interrupt).await,

@@ -6,7 +6,7 @@
 use std::{
     collections::BTreeMap,
     future, io,
-    process::ExitStatus,
+    process::{ExitStatus, Stdio},
     sync::{Mutex, MutexGuard, Once, PoisonError},
     time::Duration,
 };
@@ -44,10 +44,9 @@ pub(crate) fn end_all() {
 pub(super) struct Group(u64);
 
 impl Group {
-    /// `command` has its three standard streams piped.
-    pub(super) fn spawn(command: Command) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
-        static WATCH: Once = Once::new();
-        WATCH.call_once(watch_signals);
+    pub(super) fn spawn(mut command: Command) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
+        watch_signals();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
@@ -59,7 +58,7 @@ impl Group {
             return Err(io::ErrorKind::Interrupted.into());
         }
         let mut child = command.spawn()?;
-        let piped = "the caller pipes every stream";
+        let piped = "every stream is piped";
         let (input, output) = (child.stdin().take().expect(piped), child.stdout().take().expect(piped));
         let errors = child.stderr().take().expect(piped);
         running.started += 1;
@@ -96,7 +95,13 @@ impl Drop for Group {
     }
 }
 
-fn watch_signals() {
+/// The first call must be on a runtime that lasts as long as this process.
+pub(crate) fn watch_signals() {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(spawn_watchers);
+}
+
+fn spawn_watchers() {
     // What else Ctrl-C does is up to `Interrupt`, which may exit without dropping anything.
     tokio::spawn(async {
         if ctrl_c().await.is_ok() {

@@ -5,13 +5,14 @@ mod fault;
 mod group;
 mod pipes;
 mod shell;
+mod tool;
 
-use std::{io, process::Stdio, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 pub(crate) use answer::{LONGEST_ANSWER, read as read_answer};
 pub(crate) use fault::{Fault, Forfeit};
 use group::Group;
-pub(crate) use group::end_all;
+pub(crate) use group::{end_all, watch_signals};
 pub(crate) use pipes::ErrorOutput;
 use pipes::Input;
 use rps_core::{Throw, Variant, text::quoted};
@@ -21,6 +22,7 @@ use tokio::{
     process::ChildStdout,
     time::timeout,
 };
+pub(crate) use tool::run;
 
 use crate::console::Failure;
 
@@ -42,11 +44,21 @@ impl Program {
     /// Starts `command` in the system's shell. A command that does not exist fails at its first throw.
     /// `seed` has 32 bits, which every language's generator accepts.
     pub(crate) fn spawn(command: &str, variant: Variant, rounds: u32, seed: u32) -> Result<Self, Failure> {
+        Self::spawn_in(Path::new("."), command, variant, rounds, seed)
+    }
+
+    pub(crate) fn spawn_in(
+        folder: &Path,
+        command: &str,
+        variant: Variant,
+        rounds: u32,
+        seed: u32,
+    ) -> Result<Self, Failure> {
         let mut shell = shell::command(command);
+        shell.current_dir(folder);
         shell.env("RPS_ROUNDS", rounds.to_string());
         shell.env("RPS_VARIANT", variant.to_string());
         shell.env("RPS_BOT_SEED", seed.to_string());
-        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (group, (input, output, errors)) = Group::spawn(shell).map_err(|error| match error.kind() {
             io::ErrorKind::Interrupted => Failure::Interrupted,
             _ => Failure::Failed(format!("cannot start {}: {error}", quoted(command))),

@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 /// A program that leaves more throws than this unread has its input closed.
 const MOST_UNREAD: usize = 1 << 20;
 const KEPT_BYTES: usize = 2048;
-const SHOWN_LINES: usize = 8;
+pub(super) const SHOWN_LINES: usize = 8;
 const SHOWN_CHARACTERS: usize = 200;
 
 pub(super) struct Input {
@@ -68,12 +68,16 @@ impl ErrorOutput {
     /// The last lines, once the output has ended or `patience` has run out.
     pub(crate) async fn last_lines(&mut self, patience: Duration) -> Vec<String> {
         _ = timeout(patience, async { while self.tail.changed().await.is_ok() {} }).await;
-        let text = String::from_utf8_lossy(&self.tail.borrow()).replace('\t', "    ");
-        let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let shown = |line: &&str| match line.char_indices().nth(SHOWN_CHARACTERS) {
-            Some((cut, _)) => printable(&line[..cut]) + "...",
-            None => printable(line),
-        };
-        lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().map(shown).collect()
+        let mut lines: Vec<String> = shown_lines(&String::from_utf8_lossy(&self.tail.borrow())).collect();
+        lines.split_off(lines.len().saturating_sub(SHOWN_LINES))
     }
+}
+
+/// Those that are not blank, made short and safe for a terminal.
+pub(super) fn shown_lines(text: &str) -> impl Iterator<Item = String> {
+    let lines = text.lines().filter(|line| !line.trim().is_empty()).map(|line| line.replace('\t', "    "));
+    lines.map(|line| match line.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((cut, _)) => printable(&line[..cut]) + "...",
+        None => printable(&line),
+    })
 }

@@ -61,8 +61,9 @@ fn the_log_has_every_throw_and_overwrites_nothing_but_a_log() {
         play("log").ok();
     }
     let (bots, throws) = (["cycle", "rock"], ["rpsrp", "rrrrr"]);
-    let line = json!({"bots": bots, "match": 1, "scores": [1, -1], "forfeits": [null, null], "throws": throws});
-    assert_eq!(json_lines(&read("log")), [line]);
+    let [line] = &json_lines(&read("log"))[..] else { panic!("{}", read("log")) };
+    let values = ["bots", "match", "scores", "forfeits", "throws"].map(|key| &line[key]);
+    assert_eq!(json!(values), json!([bots, 1, [1, -1], [null, null], throws]));
     std::fs::write(folder.path().join("ada.py"), "homework").unwrap();
     play("ada.py").fails(2, "left alone");
     assert_eq!(read("ada.py"), "homework");

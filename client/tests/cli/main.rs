@@ -1,6 +1,8 @@
 //! The real `rps` and `rps-server` binaries, as a script would use them, and the library against them.
 
 mod arena;
+#[cfg(unix)]
+mod class;
 mod completions;
 mod enumerate;
 mod harness;

@@ -7,19 +7,32 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// What the matches of one pair say.
 #[derive(Clone, Copy)]
-pub(crate) struct Sample {
-    pub(crate) mean: f64,
+pub(super) struct Sample {
+    pub(super) mean: f64,
     /// Of the mean, and not of one match.
     variance: f64,
     freedom: f64,
 }
 
-impl Sample {
-    pub(crate) fn of(scores: impl ExactSizeIterator<Item = i32> + Clone) -> Self {
-        let count = scores.len() as f64;
-        let mean = scores.clone().map(f64::from).sum::<f64>() / count;
-        let squares: f64 = scores.map(|score| (f64::from(score) - mean).powi(2)).sum();
-        Self { mean, variance: squares / (count - 1.0) / count, freedom: count - 1.0 }
+/// Whole numbers, so that the order in which matches end changes nothing.
+#[derive(Default)]
+pub(super) struct Sums {
+    pub(super) count: u32,
+    total: i64,
+    squares: i128,
+}
+
+impl Sums {
+    pub(super) fn add(&mut self, score: i64) {
+        self.count += 1;
+        self.total += score;
+        self.squares += i128::from(score).pow(2);
+    }
+
+    pub(super) fn sample(&self) -> Sample {
+        let count = f64::from(self.count);
+        let squares = (self.squares * i128::from(self.count) - i128::from(self.total).pow(2)) as f64 / count;
+        Sample { mean: self.total as f64 / count, variance: squares / (count - 1.0) / count, freedom: count - 1.0 }
     }
 }
 
@@ -31,15 +44,15 @@ impl Neg for Sample {
     }
 }
 
-pub(crate) struct Estimate {
-    pub(crate) mean: f64,
+pub(super) struct Estimate {
+    pub(super) mean: f64,
     /// Half the width of the interval. One match for each pair gives none.
-    pub(crate) margin: Option<f64>,
+    pub(super) margin: Option<f64>,
 }
 
 impl Estimate {
     /// The average of independent samples, by Student's t with Welch and Satterthwaite's freedom.
-    pub(crate) fn average(samples: impl IntoIterator<Item = Sample>) -> Self {
+    pub(super) fn average(samples: impl IntoIterator<Item = Sample>) -> Self {
         let (mut count, mut total, mut variance, mut wobble) = (0.0, 0.0, 0.0, 0.0);
         for sample in samples {
             count += 1.0;
@@ -47,7 +60,7 @@ impl Estimate {
             variance += sample.variance;
             wobble += sample.variance.powi(2) / sample.freedom;
         }
-        let margin = if variance == 0.0 {
+        let margin = if variance == 0.0 && count > 0.0 {
             Some(0.0)
         } else {
             let t = StudentsT::new(0.0, 1.0, variance.powi(2) / wobble).ok();
@@ -56,7 +69,7 @@ impl Estimate {
         Self { mean: total / count, margin }
     }
 
-    pub(crate) fn could_be_zero(&self) -> bool {
+    pub(super) fn could_be_zero(&self) -> bool {
         self.margin.is_none_or(|margin| self.mean.abs() <= margin)
     }
 }
@@ -67,8 +80,14 @@ mod tests {
 
     use super::*;
 
+    fn sample_of(scores: impl Iterator<Item = i32>) -> Sample {
+        let mut sums = Sums::default();
+        scores.for_each(|score| sums.add(score.into()));
+        sums.sample()
+    }
+
     fn estimate(pairs: &[&[i32]]) -> (f64, Option<f64>) {
-        let estimate = Estimate::average(pairs.iter().map(|scores| Sample::of(scores.iter().copied())));
+        let estimate = Estimate::average(pairs.iter().map(|scores| sample_of(scores.iter().copied())));
         (estimate.mean, estimate.margin.map(|margin| (margin * 1000.0).round() / 1000.0))
     }
 
@@ -86,7 +105,7 @@ mod tests {
         let mut dice = StdRng::seed_from_u64(1);
         let mut sample = |rounds| {
             let scores = [(); 10].map(|()| (0..rounds).map(|_| dice.random_range(-1..=1)).sum());
-            Sample::of(scores.into_iter())
+            sample_of(scores.into_iter())
         };
         let held = (0..1000).filter(|_| Estimate::average([4, 10, 30].map(&mut sample)).could_be_zero()).count();
         assert!((925..=975).contains(&held), "{held}");
