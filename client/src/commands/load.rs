@@ -42,11 +42,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
 
-    /// One or more of bot, pairs, calls, enumerate and self-play, as in bot=100,enumerate [default: bot]
+    /// One or more of bot, pairs, calls, tournament, enumerate and self-play, as in bot=100,enumerate [default: bot]
     #[arg(long, value_name = "KIND[=STREAMS]", value_delimiter = ',', value_parser = workload, conflicts_with = "scenario")]
     workload: Vec<Workload>,
 
-    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls]
+    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls, 32 for tournament]
     #[arg(long, value_name = "N", value_parser = values::streams)]
     streams: Option<u32>,
 
@@ -74,7 +74,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "D", value_parser = values::time)]
     drain: Option<Duration>,
 
-    /// End after this many matches; --duration is then a bound, of 1h by default
+    /// End after this many matches or whole tournaments; --duration is then a bound, of 1h by default
     #[arg(long, value_name = "N", value_parser = values::matches)]
     matches: Option<u32>,
 
@@ -212,14 +212,14 @@ impl Arguments {
 
     /// A flag that would do nothing is a sign that the run is not the one that was meant.
     fn reject_idle_flags(&self, plan: &Plan) -> Result<(), String> {
-        const MATCHES: &[&str] = &["bot", "pairs", "calls"];
+        const MATCHES: &[&str] = &["bot", "pairs", "calls", "tournament"];
         let needs = [
             ("--rate", self.rate.is_some(), MATCHES),
             ("--think-time", self.think_time.is_some(), MATCHES),
             ("--matches", self.matches.is_some(), MATCHES),
-            ("--rounds", self.rounds.is_some(), MATCHES),
+            ("--rounds", self.rounds.is_some(), &MATCHES[..3]),
             ("a threshold on rounds", self.thresholds.read().concern_rounds(), MATCHES),
-            ("--variant", self.variant.is_some(), &["bot", "pairs", "calls", "enumerate"]),
+            ("--variant", self.variant.is_some(), &["bot", "pairs", "calls", "tournament", "enumerate"]),
             ("--bot", self.bot.is_some(), &["bot"]),
             ("--player-tokens", self.player_tokens.is_some(), &["pairs", "calls"]),
         ];
@@ -252,7 +252,7 @@ impl Arguments {
     fn adjust_tasks(&self, plan: &mut Plan) -> Result<(), String> {
         let given_tokens = self.player_tokens.as_deref().map(PlayerTokens::read).transpose()?.map(Arc::new);
         for Workload { task, .. } in &mut plan.workloads {
-            if let Task::Bot { terms, .. } | Task::Pairs { terms, .. } = task {
+            if let Task::Bot { terms, .. } | Task::Pairs { terms, .. } | Task::Tournament { terms } = task {
                 terms.variant = self.variant.unwrap_or(terms.variant);
                 terms.rounds = self.rounds.unwrap_or(terms.rounds);
                 terms.think_time = self.think_time.unwrap_or(terms.think_time);
@@ -261,7 +261,7 @@ impl Arguments {
                 Task::Bot { name, .. } => *name = self.bot.as_ref().unwrap_or(name).clone(),
                 Task::Pairs { tokens, .. } => *tokens = given_tokens.clone().or(tokens.take()),
                 Task::Enumerate { variant, .. } => *variant = self.variant.unwrap_or(*variant),
-                Task::SelfPlay { .. } => {}
+                Task::Tournament { .. } | Task::SelfPlay { .. } => {}
             }
         }
         Ok(())
@@ -275,7 +275,8 @@ fn share_streams(plan: &mut Plan, streams: u32) {
         plan.workloads.iter_mut().filter(|workload| workload.task.terms().is_some() == plays_matches).collect();
     let before: f64 = sharing.iter().map(|workload| f64::from(workload.streams)).sum();
     for workload in &mut sharing {
-        let players = (f64::from(workload.players()) * f64::from(streams) / before).round() as u32;
+        let players =
+            (f64::from(workload.streams / workload.task.seats()) * f64::from(streams) / before).round() as u32;
         workload.streams = players.max(1) * workload.task.seats();
     }
 }

@@ -10,6 +10,7 @@ mod load;
 mod play;
 mod records;
 mod self_play;
+mod tournament;
 
 use std::{env, ffi::OsString, process::ExitCode};
 
@@ -72,14 +73,16 @@ enum Command {
     Play(play::Play),
     /// Invite a friend to a match
     Host(play::Host),
-    /// Accept a friend's invitation
+    /// Accept an invitation to a match or a tournament
     Join(play::Join),
     /// Play anyone who asks a server for the same settings
     Quick(play::Quick),
     /// Go back to a match that you left
     Resume(play::Resume),
-    /// Watch a match between two people
+    /// Watch a match between two people, or a tournament
     Watch(play::Watch),
+    /// Run a knock-out that a whole room joins from one code
+    Tournament(tournament::Arguments),
     /// Claim a name on a server, so that your matches are recorded and rated
     Signup(account::SignUp),
     /// Use your account on this machine too
@@ -136,6 +139,7 @@ impl Cli {
             Command::Quick(arguments) => arguments.command()?.run(target, self.appearance, &interrupt).await,
             Command::Resume(arguments) => arguments.command()?.run(target, self.appearance, &interrupt).await,
             Command::Watch(arguments) => arguments.command()?.run(target, self.appearance, &interrupt).await,
+            Command::Tournament(arguments) => arguments.run(target, self.appearance, &interrupt).await,
             Command::Signup(arguments) => interrupt.or_interrupted(arguments.run(target)).await,
             Command::Signin(arguments) => interrupt.or_interrupted(arguments.run(target)).await,
             Command::Signout(arguments) => arguments.run(target),

@@ -5,6 +5,7 @@ mod debrief;
 mod match_state;
 pub(crate) mod self_play;
 pub(crate) mod sequences;
+pub(crate) mod tournament;
 pub(crate) mod wording;
 
 pub(crate) use debrief::habit_sentence;

@@ -7,11 +7,12 @@ use rps_core::{
     game::{FinishReason, Length, Score},
 };
 use rps_proto::v1;
+use serde_json::Value;
 
 use crate::{
     connection::Address,
     console::counted,
-    session::{Finished, Started, Waiting},
+    session::{Finished, Started},
 };
 
 /// A clock with more than this on it is not worth a mention in a prompt.
@@ -113,7 +114,7 @@ pub(crate) fn clock(left: Duration) -> String {
 }
 
 /// The invitation as the page's URL. None if there is no invitation, or it works only on this machine.
-pub(crate) fn link(Waiting { address, code, .. }: &Waiting) -> Option<String> {
+pub(crate) fn link(address: &str, code: &str) -> Option<String> {
     let address = address.parse::<Address>().ok().filter(|address| !address.is_this_machine() && !code.is_empty())?;
     Some(format!("{}/{code}", address.url(address.tls)))
 }
@@ -126,4 +127,9 @@ pub(crate) fn loopback_advice(address: &str, self_hosted: bool) -> Option<&'stat
     } else {
         "This address works only on this machine. For a phone or a friend elsewhere, start the server with --listen 0.0.0.0:50051 and --public-address HOST:50051."
     })
+}
+
+/// A value of a generated enum as JSON spells it, such as `timed_out`. Null if it is unspecified.
+pub(crate) fn lower_case(name: &str, prefix: &str) -> Value {
+    name.strip_prefix(prefix).filter(|name| *name != "UNSPECIFIED").map(str::to_ascii_lowercase).into()
 }

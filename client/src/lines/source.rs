@@ -68,9 +68,7 @@ impl Source {
     /// Standard input is read on a thread of its own, since a read cannot be cancelled.
     pub(crate) fn standard_input() -> Self {
         if io::stdin().is_terminal() {
-            let (sender, lines) = mpsc::channel(1);
-            thread::spawn(move || while read_typed_line().is_some_and(|line| sender.blocking_send(line).is_ok()) {});
-            return Self::new(Vec::new(), Feed::Keyboard(lines));
+            return Self::new(Vec::new(), Feed::Keyboard(typed_lines()));
         }
         let (sender, batches) = mpsc::channel(1);
         thread::spawn(move || {
@@ -178,6 +176,12 @@ impl Source {
             program.finish().await;
         }
     }
+}
+
+pub(super) fn typed_lines() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel(1);
+    thread::spawn(move || while read_typed_line().is_some_and(|line| sender.blocking_send(line).is_ok()) {});
+    lines
 }
 
 fn read_typed_line() -> Option<String> {

@@ -26,7 +26,7 @@ impl From<Error> for WorkloadError {
             Error::Unfair(fault) => Self::wrong(fault.cause),
             Error::BadAnswer(fault) => Self::WrongAnswer(fault),
             // Every code and token here is one that the server has acknowledged.
-            _ if matches!(error.reason(), "UNKNOWN_CODE" | "UNKNOWN_TOKEN") => {
+            _ if matches!(error.reason(), "UNKNOWN_CODE" | "UNKNOWN_TOKEN" | "UNKNOWN_ENTRANT") => {
                 Self::wrong("a room or a match was lost")
             }
             _ => Self::Call(error),

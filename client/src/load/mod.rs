@@ -48,7 +48,8 @@ pub(crate) enum LoadTarget<'a> {
 impl LoadTarget<'_> {
     pub(crate) async fn local(plan: &Plan) -> Result<Self, Failure> {
         let config = in_process_config()?;
-        if !plan.workloads.iter().any(|workload| matches!(workload.task, Task::Pairs { .. })) {
+        if !plan.workloads.iter().any(|workload| matches!(workload.task, Task::Pairs { .. } | Task::Tournament { .. }))
+        {
             return Ok(Self::Local { service: Service::new(config), _database_folder: None });
         }
         let folder = TempDir::with_prefix("rps-load-")

@@ -9,10 +9,9 @@ pub(crate) mod replay;
 pub(crate) mod stats;
 mod table;
 
-use serde_json::Value;
 use tonic::Status;
 
-use crate::{connection::Client, console::Failure, settings::Target};
+use crate::{connection::Client, console::Failure, display::wording::lower_case, settings::Target};
 
 const ROWS_IN_MENU: u32 = 100;
 
@@ -49,9 +48,4 @@ impl Paging {
 
 async fn connect(target: &Target) -> Result<Client, Failure> {
     target.dial_as_player(target.require_server()?).await
-}
-
-/// A value of a generated enum as JSON spells it, such as `timed_out`. Null if it is unspecified.
-fn lower_case(name: &str, prefix: &str) -> Value {
-    name.strip_prefix(prefix).filter(|name| *name != "UNSPECIFIED").map(str::to_ascii_lowercase).into()
 }

@@ -9,14 +9,16 @@ mod job_control;
 mod look;
 mod match_view;
 mod menu;
+mod open;
 mod page;
 mod rules;
 mod terminal;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tournament;
 mod window;
 
 pub(crate) use look::Appearance;
-pub(crate) use match_view::play_on_screen;
 pub(crate) use menu::run_menu;
+pub(crate) use open::show_on_screen;

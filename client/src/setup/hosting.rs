@@ -1,4 +1,4 @@
-//! Serving one match from this process, so that a family needs nothing else.
+//! Serving one match or tournament from this process, so that a family needs nothing else.
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -30,7 +30,7 @@ pub(super) async fn listen(address: Option<SocketAddr>) -> Result<TcpListener, F
         None => listen_at_or_near(USUAL_ADDRESS).await,
     };
     let address = address.unwrap_or(USUAL_ADDRESS);
-    listener.map_err(|error| Failure::Failed(format!("cannot serve the match on {address}: {error}")))
+    listener.map_err(|error| Failure::Failed(format!("cannot serve on {address}: {error}")))
 }
 
 /// On a free port if that one is taken.
@@ -45,8 +45,12 @@ pub(super) struct Hosting {
 }
 
 impl Hosting {
-    /// The host's own connection is in-process. Callers on the network can only be its guests.
-    pub(super) async fn start(listener: TcpListener, database: &Path) -> Result<(Self, Client), Failure> {
+    /// The host's own connection is in-process. Callers on the network can do only what `limit` leaves them.
+    pub(super) async fn start(
+        listener: TcpListener,
+        database: &Path,
+        limit: fn(&Service) -> Service,
+    ) -> Result<(Self, Client), Failure> {
         let listen = listener.local_addr()?;
         let reachable = if listen.ip().is_unspecified() { network_address() } else { listen.ip() };
         let mut config = in_process_config()?;
@@ -55,7 +59,7 @@ impl Hosting {
         let service =
             Service::with_database(config, database).await.map_err(|error| Failure::Failed(error.to_string()))?;
         let (stop, stopped) = oneshot::channel();
-        let guests = service.invitation_only();
+        let guests = limit(&service);
         let serving = tokio::spawn(async { _ = guests.serve(listener, async { _ = stopped.await }).await });
         Ok((Self { listen, stop, serving }, in_process(&service)))
     }

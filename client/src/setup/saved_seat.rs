@@ -15,12 +15,22 @@ use crate::connection::Address;
 
 const NOTE: &str = "seat.json";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Place {
     Server(String),
     /// Served by `rps host` on this address, from a database in the seat's folder.
     Hosted(SocketAddr),
+    /// An entrant's place, under the name that was asked for.
+    Entrant {
+        server: String,
+        code: String,
+        name: String,
+    },
+    /// The host's, on this server.
+    Tournament(String),
+    /// The host's, served as `Hosted` is.
+    HostedTournament(SocketAddr),
 }
 
 /// Users' files hold this as JSON, so no name in it may change.
@@ -65,6 +75,15 @@ impl SavedSeat {
 
     /// The seat with this token, or else the newest that is not being played, at `server` if there is one.
     pub(super) fn find(token: Option<&str>, server: Option<&Address>) -> Option<Self> {
+        Self::newest(|note| token.is_none_or(|token| token == note.token), server)
+    }
+
+    /// The newest that is not being played, at just this place.
+    pub(super) fn find_at(place: &Place) -> Option<Self> {
+        Self::newest(|note| note.place == *place, None)
+    }
+
+    fn newest(is_wanted: impl Fn(&Note) -> bool, server: Option<&Address>) -> Option<Self> {
         let mut notes = Vec::new();
         for folder in fs::read_dir(seats_folder().ok()?).ok()?.flatten().map(|entry| entry.path()) {
             let Ok(written) = fs::metadata(folder.join(NOTE)).and_then(|note| note.modified()) else { continue };
@@ -73,7 +92,7 @@ impl SavedSeat {
             else {
                 continue;
             };
-            if token.is_none_or(|token| token == note.token) {
+            if is_wanted(&note) {
                 notes.push((server.is_some_and(|server| !note.is_at(server)), Reverse(written), folder, note));
             }
         }
@@ -89,6 +108,10 @@ impl SavedSeat {
         self.note.is_at(server)
     }
 
+    pub(super) fn is_in_tournament(&self) -> bool {
+        !matches!(self.note.place, Place::Server(_) | Place::Hosted(_))
+    }
+
     pub(super) fn token(&self) -> &str {
         &self.note.token
     }
@@ -100,6 +123,11 @@ impl SavedSeat {
     pub(super) fn set_token(&mut self, token: String) -> io::Result<()> {
         self.note.token = token;
         self.write()
+    }
+
+    pub(super) fn move_to(&mut self, place: Place, token: String) -> io::Result<()> {
+        self.note.place = place;
+        self.set_token(token)
     }
 
     /// Through a second file, so that a crash leaves a whole note.
@@ -117,6 +145,6 @@ impl SavedSeat {
 
 impl Note {
     fn is_at(&self, server: &Address) -> bool {
-        matches!(&self.place, Place::Server(saved) if *saved == server.to_string())
+        matches!(&self.place, Place::Server(saved) | Place::Tournament(saved) | Place::Entrant { server: saved, .. } if *saved == server.to_string())
     }
 }

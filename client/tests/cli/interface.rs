@@ -103,6 +103,14 @@ impl Interface {
         self.0.retain(|line| !line.ends_with(".time_left number") || line.contains("started"));
     }
 
+    fn add_tournament(&mut self) {
+        let server = Server::start("");
+        let mut host = server.spawn("tournament --json --players 2 --first-to 1 --pause 0");
+        let code = host.event("tournament")["code"].as_str().unwrap().to_owned();
+        let _entrants = ["r", "p"].map(|throw| server.spawn(&format!("join {code} --throws {throw}")));
+        self.add_json("tournament", &host.wait().out);
+    }
+
     fn add_tools(&mut self) {
         self.add_json("bots", &run("bots --json").ok());
         self.add_json("self-play", &run("self-play --games 100 --json").ok());
@@ -138,6 +146,7 @@ fn flags_variables_and_output_keys_are_those_of_the_committed_list() {
     found.add_flags("rps");
     found.add_variables();
     found.add_matches_and_records();
+    found.add_tournament();
     found.add_tools();
     let committed = BTreeSet::from_iter(COMMITTED.lines().map(String::from));
     let lines = |set: Vec<&String>| set.into_iter().map(|line| format!("{line}\n")).collect::<String>();

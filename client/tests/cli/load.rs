@@ -158,7 +158,7 @@ fn bad_usage_names_its_cause() {
         ("--local --server 127.0.0.1:1", "not both"),
         ("--local --streams 0", "the smallest allowed is 1"),
         ("--local --workload people", "bot, pairs, enumerate, self-play"),
-        ("--local --workload enumerate --rate 5", "--rate needs a bot or pairs or calls workload"),
+        ("--local --workload enumerate --rate 5", "--rate needs a bot or pairs or calls or tournament workload"),
         ("--local --ramp 1m", "raise --duration"),
         ("--local --max-p99 20", "needs its unit"),
         ("--local --max-p99 soon", "such as 500us, 20ms"),

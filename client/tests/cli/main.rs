@@ -24,4 +24,6 @@ mod server;
 mod settings;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod tournament;
 mod truthful;

@@ -1,4 +1,9 @@
-use std::{path::Path, time::Duration};
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    path::Path,
+    time::Duration,
+};
 
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::Value;
@@ -62,6 +67,18 @@ fn the_invitation_is_also_a_link_if_the_server_has_a_page() {
         let mut lines = std::iter::repeat_with(|| host.line()).take_while(|line| !line.starts_with("Waiting"));
         assert_eq!(lines.any(|line| line.trim().starts_with("http://rps.example:7/")), has_link);
     }
+}
+
+#[test]
+fn a_host_with_no_server_serves_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut host = at_home(folder.path(), "host --listen 127.0.0.1:0 --json");
+    let invitation = invitation(&mut host);
+    let (address, code) = invitation.split_once('/').unwrap();
+    let (mut browser, mut page) = (TcpStream::connect(address).unwrap(), String::new());
+    write!(browser, "GET /{code} HTTP/1.1\r\nhost: {address}\r\nconnection: close\r\n\r\n").unwrap();
+    browser.read_to_string(&mut page).unwrap();
+    assert!(page.starts_with("HTTP/1.1 200") && page.contains("text/html"), "{page}");
 }
 
 #[test]

@@ -59,13 +59,13 @@ pub(super) struct PlayerFlags {
 
 /// How the match is shown.
 #[derive(Args)]
-pub(super) struct Output {
+pub(crate) struct Output {
     /// Print each event as a line of JSON
     #[arg(long)]
-    pub(super) json: bool,
+    pub(crate) json: bool,
 
     #[command(flatten)]
-    pub(super) appearance: Appearance,
+    pub(crate) appearance: Appearance,
 }
 
 #[derive(Args)]

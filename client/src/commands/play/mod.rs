@@ -5,17 +5,18 @@ mod flags;
 use std::net::SocketAddr;
 
 use clap::Args;
-use flags::{Name, Output, PlayerFlags, TermsFlags};
+pub(super) use flags::Output;
+use flags::{Name, PlayerFlags, TermsFlags};
 use rps_core::{bots, quantity::parse_u64};
 
 use crate::{
     console::{self, Failure, Interrupt},
     input::Invitation,
-    lines::{Source, play_by_lines},
-    screen::{Appearance, play_on_screen},
+    lines::{Source, follow_by_lines, play_by_lines},
+    screen::{Appearance, show_on_screen},
     session::{Opponent, Terms},
     settings::Target,
-    setup::{MatchRequest, MatchSetup},
+    setup::{MatchRequest, Setup},
 };
 
 #[derive(Args)]
@@ -61,7 +62,7 @@ pub(crate) struct Host {
   rps join localhost:50051/K7QM2X --name Bo
   rps join k7qm2x --server localhost:50051")]
 pub(crate) struct Join {
-    /// What the host sent you
+    /// What the host sent you, for a match or a tournament
     #[arg(value_name = "[HOST:PORT/]CODE")]
     invitation: Invitation,
 
@@ -100,7 +101,7 @@ pub(crate) struct Resume {
 #[command(after_help = "Examples:
   rps watch localhost:50051/W3HX7KDP")]
 pub(crate) struct Watch {
-    /// The watch code that a player was shown
+    /// The watch code that a player was shown, or a tournament's code
     #[arg(value_name = "[HOST:PORT/]CODE")]
     invitation: Invitation,
 
@@ -121,7 +122,7 @@ struct Proposal {
     player: PlayerFlags,
 }
 
-fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
+pub(super) fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
     text.trim()
         .replacen("localhost", "127.0.0.1", 1)
         .parse()
@@ -198,12 +199,20 @@ impl MatchCommand {
         let is_watching = matches!(self.request, MatchRequest::Watch(_));
         let look =
             appearance.with(self.output.appearance).look().filter(|_| self.source.is_none() && !self.output.json);
-        let mut setup = interrupt.or_interrupted(MatchSetup::new(self.request, &self.name, target)).await?;
+        let mut setup = interrupt.or_interrupted(Setup::new(self.request, &self.name, target)).await?;
         if let Some(look) = look {
-            return play_on_screen(setup, look, interrupt).await;
+            return show_on_screen(setup, None, look, interrupt).await;
         }
-        let source = self.source.unwrap_or_else(if is_watching { Source::none } else { Source::standard_input });
-        let played = interrupt.or_interrupted(play_by_lines(&mut setup, source, self.output.json)).await;
+        let played = match &mut setup {
+            Setup::Match(setup) => {
+                let source =
+                    self.source.unwrap_or_else(if is_watching { Source::none } else { Source::standard_input });
+                interrupt.or_interrupted(play_by_lines(setup, source, self.output.json)).await
+            }
+            Setup::Tournament(setup) => {
+                interrupt.or_interrupted(follow_by_lines(setup, self.source, self.output.json)).await
+            }
+        };
         setup.leave().await.into_iter().for_each(console::note);
         played
     }

@@ -65,7 +65,7 @@ pub(crate) struct Workload {
 }
 
 impl Workload {
-    const KINDS: [&str; 5] = ["bot", "pairs", "enumerate", "self-play", "calls"];
+    const KINDS: [&str; 6] = ["bot", "pairs", "enumerate", "self-play", "calls", "tournament"];
 
     /// The defaults of a kind.
     pub(crate) fn of_kind(kind: &str) -> Result<Self, String> {
@@ -75,6 +75,7 @@ impl Workload {
             kind @ ("pairs" | "calls") => {
                 (Task::Pairs { terms: terms(10), tokens: None, by_calls: kind == "calls" }, 20)
             }
+            "tournament" => (Task::Tournament { terms: terms(0) }, 32),
             "enumerate" => (Task::Enumerate { variant: Variant::Classic, rounds: 20, sequences: 1_000_000 }, 1),
             "self-play" | "self_play" => (Task::SelfPlay { games: 1_000_000_000, threads: 0 }, 1),
             _ => return Err(format!("the workloads are {}", Self::KINDS.join(", "))),
@@ -90,17 +91,36 @@ impl Workload {
         Ok(())
     }
 
+    /// How many calls it makes at once.
     pub(crate) fn players(&self) -> u32 {
-        self.streams / self.task.seats()
+        if let Task::Tournament { .. } = self.task { 1 } else { self.streams / self.task.seats() }
     }
 }
 
 #[derive(Clone)]
 pub(crate) enum Task {
-    Bot { terms: MatchSettings, name: String },
-    Pairs { terms: MatchSettings, tokens: Option<Arc<PlayerTokens>>, by_calls: bool },
-    Enumerate { variant: Variant, rounds: u32, sequences: u64 },
-    SelfPlay { games: u64, threads: u32 },
+    Bot {
+        terms: MatchSettings,
+        name: String,
+    },
+    Pairs {
+        terms: MatchSettings,
+        tokens: Option<Arc<PlayerTokens>>,
+        by_calls: bool,
+    },
+    /// Its streams are the entrants of one tournament after another. Its matches have no set number of rounds.
+    Tournament {
+        terms: MatchSettings,
+    },
+    Enumerate {
+        variant: Variant,
+        rounds: u32,
+        sequences: u64,
+    },
+    SelfPlay {
+        games: u64,
+        threads: u32,
+    },
 }
 
 impl Task {
@@ -109,6 +129,7 @@ impl Task {
             Self::Bot { .. } => "bot",
             Self::Pairs { by_calls: false, .. } => "pairs",
             Self::Pairs { by_calls: true, .. } => "calls",
+            Self::Tournament { .. } => "tournament",
             Self::Enumerate { .. } => "enumerate",
             Self::SelfPlay { .. } => "self-play",
         }
@@ -117,7 +138,7 @@ impl Task {
     /// None for work that is not a match.
     pub(crate) fn terms(&self) -> Option<&MatchSettings> {
         match self {
-            Self::Bot { terms, .. } | Self::Pairs { terms, .. } => Some(terms),
+            Self::Bot { terms, .. } | Self::Pairs { terms, .. } | Self::Tournament { terms } => Some(terms),
             _ => None,
         }
     }

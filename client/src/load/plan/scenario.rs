@@ -39,7 +39,7 @@ fn parse(text: &str, folder: &Path) -> Result<Plan, String> {
     top.reject_unknown_keys()?;
 
     let (has_stages, has_rounds) = (!plan.stages.is_empty(), plan.plays_matches());
-    const NEEDS_ROUNDS: &str = "this needs a bot, pairs or calls workload";
+    const NEEDS_ROUNDS: &str = "this needs a bot, pairs, calls or tournament workload";
     let mistakes = [
         ("workload", plan.workloads.is_empty(), "a scenario needs at least one [[workload]]"),
         ("workload", plan.workloads.len() > MOST_WORKLOADS, &format!("there may be at most {MOST_WORKLOADS}")),
@@ -91,6 +91,7 @@ fn workload(section: &mut Section, folder: &Path, has_rate: bool) -> Result<Work
             read_terms(section, terms, has_rate)?;
             *tokens = section.value("player_tokens", |path| PlayerTokens::read(&folder.join(path)).map(Arc::new))?;
         }
+        Task::Tournament { terms } => read_terms(section, terms, has_rate)?,
         Task::Enumerate { variant, rounds, sequences } => {
             section.set("variant", variant, str::parse)?;
             section.set("rounds", rounds, counts::small_count::<100_000>)?;
@@ -106,7 +107,9 @@ fn workload(section: &mut Section, folder: &Path, has_rate: bool) -> Result<Work
 
 fn read_terms(section: &mut Section, terms: &mut MatchSettings, has_rate: bool) -> Result<(), String> {
     section.set("variant", &mut terms.variant, str::parse)?;
-    section.set("rounds", &mut terms.rounds, values::rounds)?;
+    if terms.rounds > 0 {
+        section.set("rounds", &mut terms.rounds, values::rounds)?;
+    }
     section.set("think_time", &mut terms.think_time, values::time)?;
     if has_rate && !terms.think_time.is_zero() {
         return Err(section.fault("think_time", "the rate sets the pace; give one or the other"));

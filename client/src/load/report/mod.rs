@@ -192,7 +192,7 @@ impl WorkloadReport {
         let work = match workload.task {
             Task::Enumerate { .. } => Work::Sequences { sequences: counters.sequences },
             Task::SelfPlay { .. } => Work::Games { games: counters.games },
-            Task::Bot { .. } | Task::Pairs { .. } => {
+            Task::Bot { .. } | Task::Pairs { .. } | Task::Tournament { .. } => {
                 let latency_ms = Percentiles::of(&latencies(std::slice::from_ref(counters), &[]));
                 Work::Rounds { rounds: counters.rounds, latency_ms }
             }

@@ -79,6 +79,8 @@ impl WorkloadReport {
     fn calls_text(&self) -> String {
         let Calls { started, finished, failed, cut_short } = self.calls;
         let noun = match (&self.work, started) {
+            (_, 1) if self.kind == "tournament" => "tournament",
+            _ if self.kind == "tournament" => "tournaments",
             (Work::Rounds { .. }, 1) => "match",
             (Work::Rounds { .. }, _) => "matches",
             (_, 1) => "call",

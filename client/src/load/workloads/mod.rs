@@ -1,11 +1,13 @@
-//! What the streams do. A player makes one call after another: a match, an enumeration or a run.
+//! What the streams do. A player makes one call after another: a match, a tournament, an enumeration or a run.
 
 mod bot;
+mod bracket;
 mod calls;
 mod enumerate;
 mod pairs;
 mod seat;
 mod self_play;
+mod tournament;
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -98,6 +100,7 @@ impl<'a> Player<'a> {
                 Box::pin(calls::play(self, terms, tokens.as_deref())).await
             }
             Task::Pairs { terms, tokens, .. } => Box::pin(pairs::play(self, terms, tokens.as_deref())).await,
+            Task::Tournament { terms } => Box::pin(tournament::run(self, terms)).await,
             &Task::Enumerate { variant, rounds, sequences } => {
                 Box::pin(enumerate::read(self, variant, rounds, sequences)).await
             }

@@ -15,4 +15,4 @@ mod sprite;
 pub(super) use effects::{confetti, cup, sparks};
 pub(super) use hand::{Hand, Side};
 pub(super) use lettering::shout;
-pub(super) use qr::Qr;
+pub(super) use qr::qr_code;

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     connection::Client,
-    console::{self, Failure, Interrupt},
+    console::{self, Failure},
     display::wording,
     screen::{look::Look, page, window::Window},
     setup::MatchSetup,
@@ -30,8 +30,8 @@ const MOST_OFFER_CHECKS: usize = 30 * 60;
 /// What stays in the terminal once the screen has closed.
 #[derive(Default)]
 pub(crate) struct ExitMessage {
-    result: Option<String>,
-    advice: Option<&'static str>,
+    pub(in crate::screen) result: Option<String>,
+    pub(in crate::screen) advice: Option<&'static str>,
 }
 
 impl ExitMessage {
@@ -42,19 +42,6 @@ impl ExitMessage {
             (None, result) => result.into_iter().for_each(|result| _ = console::line(result)),
         }
     }
-}
-
-pub(crate) async fn play_on_screen(setup: MatchSetup, look: Look, interrupt: &Interrupt) -> Result<(), Failure> {
-    let mut exit_message = ExitMessage::default();
-    let played = match Window::open(look, interrupt) {
-        Ok(mut window) => play(&mut window, setup, &mut exit_message).await,
-        Err(failure) => {
-            exit_message.advice = setup.leave().await;
-            Err(failure)
-        }
-    };
-    exit_message.print();
-    played
 }
 
 /// Plays a match and its rematches.
@@ -80,13 +67,17 @@ pub(in crate::screen) async fn play(
             other => break other.map(drop),
         }
     };
-    if let Err(failure @ Failure::Unfair(_)) = &played {
+    alert_if_unfair(window, &played).await;
+    exit_message.advice = setup.leave().await;
+    played
+}
+
+pub(in crate::screen) async fn alert_if_unfair(window: &mut Window, played: &Result<(), Failure>) {
+    if let Err(failure @ Failure::Unfair(_)) = played {
         let alarm = UnfairNotice(failure.message().unwrap_or_default());
         let is_quit = |key| matches!(key, Some(KeyCode::Esc | KeyCode::Char('q')));
         while window.show(&alarm).await.is_ok_and(|input| !is_quit(input.command())) {}
     }
-    exit_message.advice = setup.leave().await;
-    played
 }
 
 fn context(setup: &MatchSetup, last_opponent: Option<String>, look: Look) -> Context {

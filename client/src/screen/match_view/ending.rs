@@ -59,7 +59,7 @@ pub(super) fn draw(
     let mut paragraphs = vec![(wording::result(finished, Some(started)), bold)];
     let opponent = text::shortened(&started.opponent_name, 20);
     paragraphs.extend(match view.rematch {
-        Rematch::Possible => None,
+        Rematch::Possible | Rematch::InTournament => None,
         Rematch::Offered => Some((format!(" {opponent} wants a rematch! "), bold.reversed().fg(look::GREEN))),
         Rematch::ServerGone => Some(("No rematch: the host has gone.".into(), plain.fg(look::GREY))),
     });

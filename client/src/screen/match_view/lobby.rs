@@ -1,13 +1,13 @@
 //! Drawing the wait for an opponent.
 
-use ratatui::{buffer::Buffer, layout::Rect, style::Style};
+use ratatui::{buffer::Buffer, style::Style};
 use rps_core::Throw;
 
 use super::state::MatchView;
 use crate::{
     display::wording,
     screen::{
-        art::{Hand, Qr, Side},
+        art::{self, Hand, Side},
         look::{self, Look},
         text,
     },
@@ -16,23 +16,13 @@ use crate::{
 
 const TEXT_ROWS: u16 = 11;
 const SMALLEST_HAND_ROWS: u16 = 6;
-/// Beside a QR code.
-const NARROWEST_TEXT: u16 = 38;
 const WIDEST_TEXT: u16 = 78;
 
 pub(super) fn draw(view: &MatchView, buffer: &mut Buffer, look: Look) {
     let area = buffer.area;
     text::put_keys(buffer, area, &[("q", "cancel")]);
     let body = text::rows(area, 0, area.height - 1);
-    let code = link(view).filter(|_| look.unicode).and_then(|link| Qr::of(&link));
-    if let Some(code) = &code
-        && let (width, height) = code.size()
-        && width + NARROWEST_TEXT + 4 <= body.width
-        && height <= body.height
-    {
-        let both = text::narrowed(body, (width + 60).min(body.width - 2));
-        code.draw(buffer, text::rows(Rect { width, ..both }, (body.height - height) / 2, height), look);
-        let beside = Rect { x: both.x + width + 2, width: both.width - width - 2, ..both };
+    if let Some(beside) = link(view).and_then(|link| art::qr_code(buffer, body, &link, look)) {
         return text::put_centred(buffer, beside, &paragraphs(view, true));
     }
     let spare = area.height.saturating_sub(TEXT_ROWS);
@@ -48,7 +38,8 @@ pub(super) fn draw(view: &MatchView, buffer: &mut Buffer, look: Look) {
 
 /// The invitation as a link that a phone could open.
 fn link(view: &MatchView) -> Option<String> {
-    wording::link(view.state.waiting.as_ref().filter(|_| view.context.has_page && view.state.outage.is_none())?)
+    let waiting = view.state.waiting.as_ref().filter(|_| view.context.has_page && view.state.outage.is_none())?;
+    wording::link(&waiting.address, &waiting.code)
 }
 
 fn paragraphs(view: &MatchView, has_code: bool) -> Vec<(String, Style)> {

@@ -1,6 +1,7 @@
 //! A match on the full screen, from waiting for an opponent to the rematch.
 
 mod driver;
+mod embedded;
 mod ending;
 mod layout;
 mod lobby;
@@ -12,5 +13,5 @@ mod tests;
 mod timeline;
 mod view;
 
-pub(crate) use driver::play_on_screen;
-pub(super) use driver::{ExitMessage, play};
+pub(super) use driver::{ExitMessage, alert_if_unfair, play};
+pub(super) use embedded::EmbeddedMatch;

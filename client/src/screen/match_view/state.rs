@@ -45,6 +45,8 @@ pub(super) enum Rematch {
     Possible,
     Offered,
     ServerGone,
+    /// The bracket says who is next.
+    InTournament,
 }
 
 /// What is known before the server says anything.
@@ -125,7 +127,7 @@ impl MatchView {
     }
 
     pub(super) fn can_rematch(&self) -> bool {
-        !self.is_watched() && self.rematch != Rematch::ServerGone
+        !self.is_watched() && matches!(self.rematch, Rematch::Possible | Rematch::Offered)
     }
 
     pub(super) fn next_frame(&self, now: Instant) -> Option<Instant> {

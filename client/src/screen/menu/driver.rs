@@ -12,12 +12,13 @@ use crate::{
     records::{account, replay},
     screen::{
         look::Look,
-        match_view::{self, ExitMessage},
+        match_view::ExitMessage,
+        open,
         page::{Page, read, warn},
         window::Window,
     },
     settings::Target,
-    setup::MatchSetup,
+    setup::Setup,
 };
 
 /// Work that is done sooner than this needs no page asking for patience.
@@ -89,8 +90,8 @@ async fn perform(
             }
         }
         MenuAction::Play(request) => {
-            if let Some(setup) = wait_for(window, MatchSetup::new(*request, &menu.name, target)).await? {
-                match_view::play(window, setup, exit_message).await?;
+            if let Some(setup) = wait_for(window, Setup::new(*request, &menu.name, target)).await? {
+                open::show(window, setup, None, exit_message).await?;
             }
         }
         MenuAction::Quit => {}

@@ -1,0 +1,45 @@
+//! Taking the screen for a match or a tournament.
+
+use std::path::Path;
+
+use super::{
+    look::Look,
+    match_view::{self, ExitMessage},
+    tournament,
+    window::Window,
+};
+use crate::{
+    console::{Failure, Interrupt},
+    setup::Setup,
+};
+
+/// A tournament's results are saved as `csv`.
+pub(crate) async fn show_on_screen(
+    setup: Setup,
+    csv: Option<&Path>,
+    look: Look,
+    interrupt: &Interrupt,
+) -> Result<(), Failure> {
+    let mut exit_message = ExitMessage::default();
+    let shown = match Window::open(look, interrupt) {
+        Ok(mut window) => show(&mut window, setup, csv, &mut exit_message).await,
+        Err(failure) => {
+            exit_message.advice = setup.leave().await;
+            Err(failure)
+        }
+    };
+    exit_message.print();
+    shown
+}
+
+pub(super) async fn show(
+    window: &mut Window,
+    setup: Setup,
+    csv: Option<&Path>,
+    exit_message: &mut ExitMessage,
+) -> Result<(), Failure> {
+    match setup {
+        Setup::Match(setup) => match_view::play(window, *setup, exit_message).await,
+        Setup::Tournament(setup) => tournament::follow(window, *setup, csv, exit_message).await,
+    }
+}
