@@ -47,7 +47,9 @@ mod tests {
     #[test]
     fn a_picture_of_the_screen_decodes_to_the_link() {
         let link = "http://192.168.100.200:7770/K7QM2XW";
-        for (area, look, is_light_terminal) in [(USUAL, FULL, false), (USUAL, FULL, true), (USUAL, NO_COLOUR, false), (LARGE, FULL, false)] {
+        for (area, look, is_light_terminal) in
+            [(USUAL, FULL, false), (USUAL, FULL, true), (USUAL, NO_COLOUR, false), (LARGE, FULL, false)]
+        {
             let mut buffer = Buffer::empty(area);
             qr_code(&mut buffer, area, link, look).unwrap();
             look.restrict(&mut buffer);
