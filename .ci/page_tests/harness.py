@@ -23,12 +23,12 @@ from selenium.webdriver.common.by import By
 
 BINARIES = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "debug"
 # Names for 127.0.0.1 that are no secure context. Each has its own storage.
-HOSTS = ["rps.local", "friend.local"]
+HOSTS = ["rps.local", "friend.local", "third.local"]
 PATIENCE = 30
 
 
-def eventually(read, what):
-    deadline, error = time.monotonic() + PATIENCE, None
+def eventually(read, what, patience=PATIENCE):
+    deadline, error = time.monotonic() + patience, None
     while time.monotonic() < deadline:
         try:
             if value := read():
@@ -65,7 +65,8 @@ class Server:
         self.process.stdout.close()
 
     def call(self, method, **request):
-        url = f"http://127.0.0.1:{self.port}/rps.v1.GameService/{method}"
+        service = "Tournament" if "Tournament" in method else "Game"
+        url = f"http://127.0.0.1:{self.port}/rps.v1.{service}Service/{method}"
         posted = urllib.request.Request(
             url, json.dumps(request).encode(), {"content-type": "application/json"}
         )

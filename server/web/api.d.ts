@@ -46,7 +46,13 @@ type Snapshot = Omit<MatchMessage, "round"> & {
   rematchOffered?: boolean;
 };
 
-type ServerInfo = { publicAddress?: string; invitationOnly?: boolean; loopbackOnly?: boolean; noDatabase?: boolean };
+type ServerInfo = {
+  publicAddress?: string;
+  invitationOnly?: boolean;
+  loopbackOnly?: boolean;
+  noDatabase?: boolean;
+  botsAllowed?: boolean;
+};
 type Invitation = Terms & { kind: string; hostName?: string; hostIsGuest?: boolean };
 type BotInfo = { name: string; description: string; difficulty: "luck" | "easy" | "medium" | "hard" };
 
@@ -78,7 +84,43 @@ type SelfPlayTotals = {
   elapsed?: number;
 };
 
+type Entrant = { name: string; place?: number; withdrawn?: boolean };
+type Pairing = {
+  stage: number;
+  playerOne?: string;
+  playerTwo?: string;
+  winner?: string;
+  score?: Score;
+  watchCode?: string;
+  decision?: "played" | "bye" | "walkover" | "lot";
+  startsIn?: number;
+};
+type Tournament = Terms & {
+  version: number;
+  phase: "open" | "playing" | "finished";
+  code: string;
+  title?: string;
+  turnTime: string;
+  pause: string;
+  madeUpNames?: boolean;
+  stages?: number;
+  entrants?: Entrant[];
+  pairings?: Pairing[];
+  toWatch?: Pairing;
+  seatToken?: string;
+  winner?: string;
+  nextCode?: string;
+};
+
 type Answers = {
+  CreateTournament: { code: string; hostToken: string };
+  GetTournament: { state: Tournament };
+  JoinTournament: unknown;
+  LeaveTournament: unknown;
+  StartTournament: unknown;
+  EndTournament: unknown;
+  RemoveEntrant: unknown;
+  MakeUpNames: unknown;
   GetServerInfo: ServerInfo;
   GetInvitation: Invitation;
   ListBots: { bots: BotInfo[] };

@@ -25,6 +25,9 @@ const SCREENS = {
   history: async (context) => (await import("./screens/records.js")).matches(context),
   stats: async (context) => (await import("./screens/records.js")).stats(context),
   replay: async (context) => (await import("./screens/replay.js")).replay(context),
+  tournament: async (context) => (await import("./screens/tournament.js")).create(context),
+  bracket: async (context) =>
+    (await import("./screens/tournament.js")).tournament(context, codeInAddress(), { onlyWatch: true }),
   numbers: async (context) => (await import("./screens/numbers.js")).numbers(context),
 };
 
@@ -32,6 +35,9 @@ const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
 /** @type {ServerInfo | undefined} */
 let server;
+
+/** Without what a chat app takes for a part of the link, such as a full stop. */
+const codeInAddress = () => location.pathname.replace(/%..|[^a-z\d]/gi, "").toUpperCase();
 
 async function route() {
   visit.abort();
@@ -48,8 +54,7 @@ async function route() {
     server ??= await call("GetServerInfo", {}, { signal });
     if (server.invitationOnly) setAccountAside();
     const [, name = "", argument = ""] = location.hash.match(/^#(\w+)\/?(.*)/) ?? [];
-    // Without what a chat app takes for a part of the link, such as a full stop.
-    const code = location.pathname.replace(/%..|[^a-z\d]/gi, "").toUpperCase();
+    const code = codeInAddress();
     const query = new URLSearchParams(location.search);
     if (Object.hasOwn(SCREENS, name))
       await SCREENS[name]({ show, signal, server, argument: decodeURIComponent(argument) });

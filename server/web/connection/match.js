@@ -7,46 +7,15 @@ import { apply, initial, isCaughtUp } from "../state/match.js";
 import { roundsIn } from "../state/rules.js";
 import { load, signedIn, updateSeat } from "../state/saved.js";
 import { call, RpcError, reasonOf, stream } from "./rpc.js";
+import { backOff, INTERRUPTIONS, SLACK, until, WAIT_SECONDS } from "./waiting.js";
 
 /** @import { MatchEvent, MatchState } from "../state/match.js" */
 /** @import { Seat } from "../state/saved.js" */
 
-const WAIT_SECONDS = 10;
-/** How much longer than it should an answer may take, before the connection counts as lost. */
-const SLACK = 5000;
 /** Two heartbeats, since one may be held back. */
 const STREAM_SILENCE = 45_000;
 /** For the stream to take the seat before GetMatch asks about it. */
 const HEAD_START = 400;
-const LONGEST_BACKOFF = 3000;
-
-/**
- * Resolves at an event, after `delay`, or once `signal` aborts, whichever comes first.
- * @type {(signal: AbortSignal, events: [EventTarget, string][], delay?: number) => Promise<void>}
- */
-function until(signal, events, delay) {
-  return new Promise((resolve) => {
-    const all = /** @type {[EventTarget, string][]} */ ([[signal, "abort"], ...events]);
-    const done = () => {
-      clearTimeout(timer);
-      for (const [target, type] of all) target.removeEventListener(type, done);
-      resolve();
-    };
-    const timer = delay === undefined ? undefined : setTimeout(done, delay);
-    for (const [target, type] of all) target.addEventListener(type, done);
-    if (signal.aborted) done();
-  });
-}
-
-/**
- * After any of these, the connections are unwanted or may be dead without an error.
- * @type {[EventTarget, string][]}
- */
-const INTERRUPTIONS = [
-  [document, "visibilitychange"],
-  [window, "pageshow"],
-  [window, "online"],
-];
 
 /** Sends a "change" event whenever `state` has changed. */
 export class MatchConnection extends EventTarget {
@@ -93,8 +62,7 @@ export class MatchConnection extends EventTarget {
           throw error;
         }
         this.apply({ offline: true });
-        const backoff = Math.min(LONGEST_BACKOFF, 200 * 2 ** this.failures++) * (0.5 + Math.random() / 2);
-        await until(signal, INTERRUPTIONS, Math.max(backoff, error.retryDelay));
+        await backOff(signal, this.failures++, error.retryDelay);
       } finally {
         attempt.abort();
       }

@@ -1,4 +1,4 @@
-// Calls to rps.v1.GameService, by the Connect protocol with JSON.
+// Calls to the services of rps.v1, by the Connect protocol with JSON.
 
 import { load, signedIn } from "../state/saved.js";
 
@@ -27,9 +27,10 @@ export class RpcError extends Error {
 /** @type {(error: unknown) => string} */
 export const reasonOf = (error) => (error instanceof RpcError ? error.reason : "");
 
-const CALLS_AS_ACCOUNT = ["TakeSeat", "GetStats", "ListHistory", "GetReplay"];
-const ENUM_FIELDS = /^(yours|theirs|throw|outcome|after|reason|variant|difficulty|kind)$/;
-const ENUM_PREFIX = /^(THROW|OUTCOME|FINISH_REASON|VARIANT|DIFFICULTY|INVITATION_KIND|PARTICIPANT_KIND)_/;
+const CALLS_AS_ACCOUNT = ["TakeSeat", "JoinTournament", "GetStats", "ListHistory", "GetReplay"];
+const ENUM_FIELDS = /^(yours|theirs|throw|outcome|after|reason|variant|difficulty|kind|phase|decision)$/;
+const ENUM_PREFIX =
+  /^(THROW|OUTCOME|FINISH_REASON|VARIANT|DIFFICULTY|INVITATION_KIND|PARTICIPANT_KIND|TOURNAMENT_PHASE|DECISION)_/;
 const END_OF_STREAM = 2;
 const HEADER_BYTES = 5;
 
@@ -37,7 +38,7 @@ const HEADER_BYTES = 5;
 const parse = (text) =>
   JSON.parse(text, (key, value) => {
     if (key === "score") return { wins: 0, losses: 0, draws: 0, ...value };
-    if (["timeLeft", "elapsed", "retryDelay"].includes(key)) return Number.parseFloat(value) * 1000;
+    if (["timeLeft", "startsIn", "elapsed", "retryDelay"].includes(key)) return Number.parseFloat(value) * 1000;
     const isEnum = ENUM_FIELDS.test(key) && ENUM_PREFIX.test(value);
     return isEnum ? value.replace(ENUM_PREFIX, "").toLowerCase() : value;
   });
@@ -64,7 +65,8 @@ async function* post(method, type, body, { signal, timeout = 10_000, playerToken
   signal?.addEventListener("abort", abort);
   let timer = setTimeout(abort, timeout);
   try {
-    const response = await fetch(`/rps.v1.GameService/${method}`, {
+    const service = /Tournament|RemoveEntrant|MakeUpNames/.test(method) ? "Tournament" : "Game";
+    const response = await fetch(`/rps.v1.${service}Service/${method}`, {
       method: "POST",
       headers,
       body,

@@ -36,6 +36,9 @@ export async function home({ show, signal, server }) {
 
   const hasMatches = !server.invitationOnly && !server.noDatabase;
   const account = signedIn();
+  const unfinished = load("tournaments")
+    .slice(0, 1)
+    .find(({ over, joined, hostToken }) => !over && (joined || hostToken));
   const choices = html(
     "div",
     { class: "choices" },
@@ -43,6 +46,7 @@ export async function home({ show, signal, server }) {
     choice("Invite a friend", "friend", "rock", () => startMatch({ ...load("terms"), host: {} })),
     choice("Play anyone", "world", "paper", () => startMatch({ ...load("terms"), quick: {} })),
     choice("Join or watch", "code", "scissors", () => go("/#code")),
+    choice("Hold a tournament", "cup", "spock wide", () => go("/#tournament")),
   );
   const records = account
     ? [
@@ -67,6 +71,13 @@ export async function home({ show, signal, server }) {
       html(
         "div",
         { class: "stack" },
+        unfinished &&
+          html(
+            "a",
+            { class: "button choice spock", href: `/${unfinished.code}` },
+            icon("next"),
+            "Back to the tournament",
+          ),
         ...unfinishedMatches(signal),
         hasMatches && choices,
         hasMatches && settings,
@@ -80,7 +91,9 @@ export async function home({ show, signal, server }) {
 
 /** Links back to them. One that has ended meanwhile goes away. @param {AbortSignal} signal */
 function unfinishedMatches(signal) {
-  const seats = load("seats").filter(({ over, opponent, start }) => !over && (opponent || start.host));
+  const seats = load("seats").filter(
+    ({ over, inTournament, opponent, start }) => !over && !inTournament && (opponent || start.host),
+  );
   return seats.slice(0, UNFINISHED_SHOWN).map(({ id, token, opponent, start }) => {
     const label = opponent
       ? `Back to your match with ${start.bot ? botName(opponent) : opponent}`

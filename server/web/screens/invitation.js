@@ -52,8 +52,7 @@ export async function invitation(context) {
   if (seat) return go(`/${code}#match/${seat.id}`, { replace: true });
   const invited = await call("GetInvitation", { code }, { signal });
   if (invited.kind === "watch") return watch(context);
-  if (invited.kind !== "room")
-    throw new Error(`This code is not for one match. In a terminal, type: rps join ${location.host}/${code}`);
+  if (invited.kind === "tournament") return (await import("./tournament.js")).tournament(context, code);
   show(
     notice(
       poster("rock", "paper", "scissors"),

@@ -36,8 +36,11 @@ export async function match(context) {
 /** @type {Screen} */
 export const watch = (context) => follow(context, new MatchConnection({ watchCode: context.argument }));
 
-/** @type {(context: Context, connection: MatchConnection) => Promise<void>} */
-function follow(context, connection) {
+/**
+ * With `back`, the match is a part of a tournament's screen.
+ * @type {(context: Context, connection: MatchConnection, back?: () => void) => Promise<void>}
+ */
+export function follow(context, connection, back) {
   const { seat } = connection;
   const following = new AbortController();
   const { signal } = following;
@@ -58,7 +61,7 @@ function follow(context, connection) {
     } else if (started) {
       if (!view) {
         const options = { againstBot: Boolean(seat?.start.bot), watched: !seat, signal };
-        view = new MatchView(state, started, options, actions(context, connection, started));
+        view = new MatchView(state, started, options, actions(context, connection, started, back));
         context.show(view.element);
         listenForKeys(view, started, signal);
         if (!started.roundsPlayed) play("start");
@@ -74,7 +77,9 @@ function follow(context, connection) {
       lobbyShown = code;
       // So that the address bar, if it is sent to the friend, works as the invitation.
       if (code) history.replaceState(null, "", `/${code}${location.hash}`);
-      context.show(lobby(seat, code, context.server, trouble));
+      context.show(
+        back ? notice(poster("rock", "rock"), "Getting ready…", trouble) : lobby(seat, code, context.server, trouble),
+      );
     }
   };
   connection.addEventListener("change", draw, { signal });
@@ -134,19 +139,22 @@ function alarm(fault) {
   return element;
 }
 
-/** @type {(context: Context, connection: MatchConnection, started: Started) => import("../view/match.js").Actions} */
-function actions({ server, signal }, connection, started) {
+/** @type {(context: Context, connection: MatchConnection, started: Started, back?: () => void) => import("../view/match.js").Actions} */
+function actions({ server, signal }, connection, started, back) {
   const { seat } = connection;
+  const exit = back ?? (() => go("/", { replace: true }));
   return {
+    back,
     throw: (thrown) => connection.throw(thrown),
     leave() {
       const { finished, score, open } = connection.state;
-      if (!seat || finished) return go("/");
-      const abort = !roundsIn(score) && !open.mine && !open.accepted;
+      if (!seat || finished) return back ? back() : go("/");
+      const isKnockOut = back && !seat.start.bot;
+      const abort = !isKnockOut && !roundsIn(score) && !open.mine && !open.accepted;
       const leave = async () => {
         const wasHeard = await resign(seat, abort);
         if (wasHeard && abort) forgetSeat(seat.id);
-        if ((abort || !wasHeard) && !signal.aborted) go("/", { replace: true });
+        if ((abort || !wasHeard) && !signal.aborted) exit();
       };
       const warning = abort ? "You have not thrown yet, so nobody wins." : "If you give up, you lose the match.";
       openDialog(

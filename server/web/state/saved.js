@@ -1,4 +1,4 @@
-// What this browser keeps: settings, the server's key, the account, and the seats of recent matches.
+// What this browser keeps: settings, the server's key, the account, and its recent seats and tournaments.
 
 /**
  * @typedef {object} Seat
@@ -11,6 +11,16 @@
  * @property {boolean} [over]
  * @property {import("./match.js").OpenRound} [open]
  * @property {string} [fault]
+ * @property {boolean} [inTournament] The tournament's screen leads back to it.
+ */
+
+/**
+ * @typedef {object} Part This browser's part in a tournament.
+ * @property {string} code
+ * @property {string} [hostToken]
+ * @property {string} [entrantToken] Saved before it is sent.
+ * @property {boolean} [joined] The server has answered.
+ * @property {boolean} [over]
  */
 
 const DEFAULTS = {
@@ -22,6 +32,7 @@ const DEFAULTS = {
   /** With a token and no name, a sign-up has not been answered yet. */
   account: { name: "", token: "" },
   seats: /** @type {Seat[]} */ ([]),
+  tournaments: /** @type {Part[]} */ ([]),
 };
 const SEATS_KEPT = 20;
 /** The server's own alphabet for codes, in which no two characters look alike. */
@@ -109,4 +120,13 @@ export function forgetSeat(id) {
     "seats",
     load("seats").filter((seat) => seat.id !== id),
   );
+}
+
+/** @type {(code: string) => Part} */
+export const partIn = (code) => load("tournaments").find((part) => part.code === code) ?? { code };
+
+/** @type {(code: string, changes: Partial<Part>) => void} */
+export function updatePart(code, changes) {
+  const others = load("tournaments").filter((part) => part.code !== code);
+  save("tournaments", [{ ...partIn(code), ...changes }, ...others].slice(0, SEATS_KEPT));
 }

@@ -20,7 +20,7 @@ import {
 
 /** @import { MatchState } from "../state/match.js" */
 /** @import { Sides } from "./words.js" */
-/** @typedef {{throw: (thrown: Throw) => void, leave: () => void, help: () => void, again: () => void}} Actions */
+/** @typedef {{throw: (thrown: Throw) => void, leave: () => void, help: () => void, again: () => void, back?: () => void}} Actions */
 
 /** The length of the shake in stage.css. No throw is taken during it, so a double tap throws once. */
 const SHAKE_TIME = 600;
@@ -275,7 +275,9 @@ export class MatchView {
     const hadFocus = this.controls.contains(document.activeElement);
     this.controls.className = "controls ending";
     this.controls.inert = true;
-    fill(this.controls, !this.sides.watched && this.rematch, link("Home", "/"));
+    const { back } = this.actions;
+    if (back) fill(this.controls, button("Back to the tournament", back));
+    else fill(this.controls, !this.sides.watched && this.rematch, link("Home", "/"));
     setTimeout(() => {
       this.controls.inert = false;
       if (hadFocus) this.rematch.focus();

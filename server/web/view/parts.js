@@ -84,12 +84,12 @@ export function form(label, submit, ...fields) {
 }
 
 /** A guest's name is saved as it is typed. A signed-in player has the account's. */
-export function nameField() {
+export function nameField(placeholder = "Guest") {
   const account = signedIn();
   const input = html("input", {
     value: account?.name ?? load("name"),
     readonly: Boolean(account),
-    placeholder: "Guest",
+    placeholder,
     autocomplete: "nickname",
     enterkeyhint: "go",
   });

@@ -92,6 +92,7 @@ const PROBLEMS = {
   WRONG_SHARED_KEY: ["That is not the password", "Ask the person who runs this game."],
   TOO_MANY_WRONG_CODES: ["Too many wrong codes", "Wait a minute, then try again."],
   TOO_MANY_SIGNUPS: ["Too many new players at once", "Wait a minute, then try again."],
+  TOO_FEW_ENTRANTS: ["Not yet", "A tournament needs at least two players."],
   INVITATION_ONLY: ["You need an invitation", "Ask your friend for a link or a code."],
   BUSY: ["The game is very busy", "Wait a moment, then try again."],
 };
