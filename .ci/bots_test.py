@@ -48,9 +48,12 @@ int main(void) {
     do { puts(*last == 'r' ? "p" : *last == 'p' ? "s" : "r"); fflush(stdout); }
     while (scanf("%15s", last) == 1);
 }""",
+    "cpp/linked.cpp": 'const char *opening() { return "rock"; }',
+    "cpp/included.cpp": "const char *opening(); int unused;",
     "cpp/bot.cpp": """#include <iostream>
+#include "included.cpp"
 int main() {
-    std::string last = "rock";
+    std::string last = opening();
     do std::cout << (last == "rock" ? "p" : last == "paper" ? "s" : "r") << std::endl;
     while (std::cin >> last);
 }""",

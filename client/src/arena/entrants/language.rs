@@ -78,7 +78,7 @@ impl Language {
     /// How it prints a throw at once, and how it prints anything else.
     fn idioms(self) -> Option<[&'static str; 2]> {
         Some(match self {
-            Self::Python(_) => ["print(throw, flush=True)", "print(text, file=sys.stderr)"],
+            Self::Python(_) => ["print(throw, flush=True)", "print(text, file=sys.stderr), and input() with no prompt"],
             Self::JavaScript => ["console.log(choice)", "console.error(text)"],
             Self::Ruby => ["$stdout.sync = true", "warn text"],
             Self::Shell => ["echo rock", "echo text >&2"],

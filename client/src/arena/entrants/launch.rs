@@ -59,7 +59,7 @@ impl Launch {
             if program.language.is_compiled() || (is_called && program.likelihood == SURELY) {
                 return Ok(Self {
                     language: program.language,
-                    ..Self::command(site.build(path, program.language).await?)
+                    ..Self::command(site.build(path, program.language, "").await?)
                 });
             }
         }
@@ -79,10 +79,14 @@ impl Launch {
         }
         let site = Site { folder: copy.clone(), build: BUILD.into(), wrapper };
         site.survey(candidates.iter_mut().collect()).await?;
-        let Candidate { path, language, .. } = choice::choose(&candidates, &files)?;
+        let Candidate { path, language, source, .. } = choice::choose(&candidates, &files)?;
         let within = path.parent().unwrap_or(path);
         let site = Site { folder: copy.join(within), ..site };
-        let command = site.build(Path::new(path.file_name().unwrap_or_default()), *language).await?;
+        let helpers = candidates.iter().filter(|other| other.language == *language && other.likelihood < SURELY);
+        let helpers = helpers.filter(|other| other.path != *path).flat_map(|other| other.path.strip_prefix(within));
+        let linked = helpers.filter(|helper| !source.contains(&format!("\"{}\"", helper.display())));
+        let linked: String = linked.map(|helper| format!(" {}", word(helper))).collect();
+        let command = site.build(Path::new(path.file_name().unwrap_or_default()), *language, &linked).await?;
         let style = match language {
             Language::Python(style) if *style != Style::Lines => format!(", in the style of {}", style.name()),
             _ => String::new(),
@@ -160,8 +164,9 @@ impl Site<'_> {
         Ok(())
     }
 
-    /// Compiles the file if it needs that, and returns the command that starts it.
-    async fn build(&self, path: &Path, language: Language) -> Result<String, Problem> {
+    /// Compiles the file if it needs that, and returns the command that starts it. C and C++ need to be
+    /// told of the `linked` files, which are those that it does not include.
+    async fn build(&self, path: &Path, language: Language, linked: &str) -> Result<String, Problem> {
         fs::create_dir_all(self.folder.join(&self.build))?;
         let (file, interpreter) = (word(path), language.interpreter().unwrap_or_default());
         let binary = word(&self.build.join("bot").with_extension(std::env::consts::EXE_EXTENSION));
@@ -171,8 +176,8 @@ impl Site<'_> {
                 let adapter = self.write("adapter.py", include_str!("adapter.py"))?;
                 (None, format!("{interpreter} {adapter} {} {file}", style.name()))
             }
-            Language::C => (Some(format!("cc -O2 -w -o {binary} -x c {file} -lm")), binary),
-            Language::Cpp => (Some(format!("c++ -O2 -w -std=gnu++20 -o {binary} -x c++ {file}")), binary),
+            Language::C => (Some(format!("cc -O2 -w -o {binary} -x c {file}{linked} -lm")), binary),
+            Language::Cpp => (Some(format!("c++ -O2 -w -std=gnu++20 -o {binary} -x c++ {file}{linked}")), binary),
             Language::Rust => {
                 let flags = "-O -Awarnings -Cstrip=symbols --edition 2021 --crate-name bot";
                 (Some(format!("rustc {flags} -o {binary} {file}")), binary)

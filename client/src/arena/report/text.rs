@@ -28,7 +28,8 @@ pub(super) fn summary(report: &Report) -> String {
     }
     let fits = |parts: &[&str]| parts.iter().map(|part| part.lines().count() + 1).sum::<usize>() <= PAGE_HEIGHT;
     let mut faults = forfeits(report);
-    if !faults.is_empty() && !(is_small && fits(&[&page, &faults])) {
+    let has_room = is_small && fits(&[&page, &faults]);
+    if !has_room && !faults.is_empty() {
         faults = forfeits_in_brief(report);
     }
     let everyone =
