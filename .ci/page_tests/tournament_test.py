@@ -22,9 +22,14 @@ def enter(tab, server, code, name):
     tab.sees(f"You are in, {name}!")
 
 
-def throw_if_asked(tab, throw):
-    button = f".throw.{throw}[aria-disabled=false]"
-    tab.run("document.querySelector(input[0])?.click()", button)
+def throw_if_asked(tab, throw, against_bo=None):
+    tab.run(
+        """const opponent = document.querySelector(".theirs bdi")?.innerText;
+        const thrown = opponent?.startsWith("Bo") ? input[1] : input[0];
+        document.querySelector(`.throw.${thrown}[aria-disabled=false]`)?.click();""",
+        throw,
+        against_bo or throw,
+    )
 
 
 @pytest.mark.every_engine
@@ -47,7 +52,7 @@ def test_five_play_with_a_terminal_a_no_show_and_a_reload(tabs, server, rps):
 
     def play():
         # Bo loses to the terminals' rock, and to Ada's when they meet.
-        throw_if_asked(ada, "rock" if "Bo" in ada.text(".player.theirs") else "paper")
+        throw_if_asked(ada, "paper", against_bo="rock")
         throw_if_asked(bo, "scissors")
         return "Ada is the champion!" in screen.text()
 

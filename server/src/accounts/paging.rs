@@ -10,7 +10,7 @@ const LARGEST_SIZE: u32 = 1000;
 /// A token's first letter, so that one list's token is not taken by another.
 #[derive(Clone, Copy)]
 #[repr(u8)]
-#[allow(unreachable_pub, reason = "it is exported for fuzzing")]
+#[allow(unreachable_pub, missing_docs, reason = "it is exported for fuzzing")]
 pub enum List {
     History = b'h',
     Leaderboard = b'l',
@@ -28,7 +28,7 @@ pub(super) fn cut<T>(rows: &mut Vec<T>, size: u32) -> Option<&T> {
     rows.last().filter(|_| has_more)
 }
 
-#[allow(unreachable_pub, reason = "it is exported for fuzzing")]
+#[allow(unreachable_pub, missing_docs, reason = "it is exported for fuzzing")]
 impl List {
     pub fn token<const N: usize>(self, place: [u64; N]) -> String {
         format!("{}{}", char::from(self as u8), place.map(|number| format!("{number:x}")).join("-"))
