@@ -147,11 +147,15 @@ impl<S: Fold> Registry<S> {
         let mut watched = Vec::new();
         locked(&self.live).retain(|_, (log, used)| {
             let state = log.state.borrow();
-            if log.state.receiver_count() > 0 || state.is_pinned() {
+            let is_watched = log.state.receiver_count() > 0 || state.is_pinned();
+            let is_worth_keeping = !state.is_over() || log.entries() > SHORT_LOG;
+            let is_kept =
+                is_watched || Arc::strong_count(log) > 1 || (used.elapsed() < KEEP_UNUSED && is_worth_keeping);
+            // Another server may prune a finished one, which must then go from here too.
+            if is_watched || (is_kept && state.is_over()) {
                 watched.push(log.clone());
             }
-            let is_worth_keeping = !state.is_over() || log.entries() > SHORT_LOG;
-            Arc::strong_count(log) > 1 || (used.elapsed() < KEEP_UNUSED && is_worth_keeping)
+            is_kept
         });
         watched
     }
