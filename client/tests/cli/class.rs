@@ -157,7 +157,8 @@ fn one_run_gives_every_output_and_its_log_gives_them_again() {
         assert!(html.contains(text), "{text}: {html}");
     }
     assert!(!["<i>", "<script", "http:", "https:"].iter().any(|text| html.contains(text)), "{html}");
-    assert!(csv.starts_with("\u{feff}rank,") && csv.contains(",'=bo.sh,") && csv.contains("<script>"), "{csv}");
+    assert!(csv.starts_with("\u{feff}rank_among_finishers,mean_among_finishers,"), "{csv}");
+    assert!(csv.contains(",'=bo.sh,") && csv.contains("<script>"), "{csv}");
 
     let lines: Vec<String> = class.read("log").lines().rev().map(|line| format!("{line}\r\n")).collect();
     class.write("log", &format!("\u{feff}{}\r\n", lines.concat()));

@@ -6,8 +6,8 @@ use super::standings::Report;
 
 const COLUMNS: [&str; 9] =
     ["rank", "name", "mean", "margin", "forfeits", "worst_opponent", "worst_mean", "tied_with", "seed"];
-/// They come last, since scripts count on the places of the others.
-const FORFEIT_COLUMNS: [&str; 4] = ["rank_among_finishers", "mean_among_finishers", "margin_among_finishers", "error"];
+/// After forfeits a spreadsheet leads with these, which are the ones to grade from.
+const FINISHER_COLUMNS: [&str; 3] = ["rank_among_finishers", "mean_among_finishers", "margin_among_finishers"];
 
 /// With the byte-order mark by which spreadsheets know UTF-8.
 pub(super) fn spreadsheet(report: &Report) -> io::Result<Vec<u8>> {
@@ -17,8 +17,15 @@ pub(super) fn spreadsheet(report: &Report) -> io::Result<Vec<u8>> {
 pub(super) fn table(report: &Report, explains_forfeits: bool) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let opponents = report.standings.iter().map(|standing| format!("vs {}", standing.name));
-    let last = FORFEIT_COLUMNS.map(String::from).into_iter().filter(|_| explains_forfeits);
-    writer.write_record(COLUMNS.map(String::from).into_iter().chain(opponents).chain(last))?;
+    let mut write = |first: [String; 3], row: Vec<String>, error: String| match explains_forfeits {
+        true => writer.write_record(first.into_iter().chain(row).chain([error])),
+        false => writer.write_record(row),
+    };
+    write(
+        FINISHER_COLUMNS.map(String::from),
+        COLUMNS.map(String::from).into_iter().chain(opponents).collect(),
+        "error".into(),
+    )?;
     for standing in &report.standings {
         let tied: Vec<String> = standing.tied_with.iter().map(|name| text(name)).collect();
         let fields = [
@@ -34,16 +41,14 @@ pub(super) fn table(report: &Report, explains_forfeits: bool) -> io::Result<Vec<
         ];
         let (place, problem) =
             (standing.among_finishers.as_ref(), standing.first_forfeit.as_ref().map(|first| &first.problem));
-        let last = [
+        let first = [
             place.map(|place| place.rank.to_string()).unwrap_or_default(),
             number(place.map(|place| place.mean)),
             number(place.and_then(|place| place.margin)),
-            problem
-                .map(|problem| format!("It {}. {}", problem.reason, problem.error_output.join(" | ")))
-                .unwrap_or_default(),
         ];
+        let error = problem.map(|problem| format!("It {}. {}", problem.reason, problem.error_output.join(" | ")));
         let row = standing.row.iter().copied().map(number);
-        writer.write_record(fields.into_iter().chain(row).chain(last.into_iter().filter(|_| explains_forfeits)))?;
+        write(first, fields.into_iter().chain(row).collect(), error.unwrap_or_default())?;
     }
     writer.into_inner().map_err(|error| error.into_error())
 }
