@@ -69,7 +69,9 @@ def test_five_play_with_a_terminal_a_no_show_and_a_reload(tabs, server, rps):
     for terminal in terminals:
         assert "Ada" in terminal.communicate(timeout=PATIENCE)[0]
 
+    bo.press("Home")
     screen.press("Play again")
+    bo.press("Back to the tournament")
     screen.sees("2 players")
     bo.sees("You are in, Bo!")
 

@@ -14,6 +14,7 @@ import { go, startMatch } from "./navigation.js";
 /** @import { Screen } from "./navigation.js" */
 
 const UNFINISHED_SHOWN = 3;
+const TOURNAMENT_OFFERED = 2 * 60 * 60 * 1000;
 
 /** @type {Screen} */
 export async function home({ show, signal, server }) {
@@ -36,9 +37,10 @@ export async function home({ show, signal, server }) {
 
   const hasMatches = !server.invitationOnly && !server.noDatabase;
   const account = signedIn();
-  const unfinished = load("tournaments")
-    .slice(0, 1)
-    .find(({ over, joined, hostToken }) => !over && (joined || hostToken));
+  // Even if it has ended, since its host may run another.
+  const tournament = load("tournaments").find(
+    ({ changed = 0, joined, hostToken }) => (joined || hostToken) && Date.now() - changed < TOURNAMENT_OFFERED,
+  );
   const choices = html(
     "div",
     { class: "choices" },
@@ -71,10 +73,10 @@ export async function home({ show, signal, server }) {
       html(
         "div",
         { class: "stack" },
-        unfinished &&
+        tournament &&
           html(
             "a",
-            { class: "button choice spock", href: `/${unfinished.code}` },
+            { class: "button choice spock", href: `/${tournament.code}` },
             icon("next"),
             "Back to the tournament",
           ),

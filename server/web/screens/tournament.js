@@ -185,7 +185,6 @@ export async function tournament(context, code, { onlyWatch } = {}) {
       setText(offline, next ? "" : "No connection. Trying again…");
       if (!next) continue;
       state = next;
-      if (state.phase === "finished" && (token || hostToken)) updatePart(code, { over: true });
       // A host whose own call has not been answered yet has no token for the next.
       if (state.nextCode && (!hostToken || partIn(state.nextCode).hostToken)) return goOn(state.nextCode);
       draw();

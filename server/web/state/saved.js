@@ -20,7 +20,7 @@
  * @property {string} [hostToken]
  * @property {string} [entrantToken] Saved before it is sent.
  * @property {boolean} [joined] The server has answered.
- * @property {boolean} [over]
+ * @property {number} [changed] When it was last saved.
  */
 
 const DEFAULTS = {
@@ -128,5 +128,5 @@ export const partIn = (code) => load("tournaments").find((part) => part.code ===
 /** @type {(code: string, changes: Partial<Part>) => void} */
 export function updatePart(code, changes) {
   const others = load("tournaments").filter((part) => part.code !== code);
-  save("tournaments", [{ ...partIn(code), ...changes }, ...others].slice(0, SEATS_KEPT));
+  save("tournaments", [{ ...partIn(code), ...changes, changed: Date.now() }, ...others].slice(0, SEATS_KEPT));
 }
