@@ -75,7 +75,8 @@ def grpcurl(method, request):
 
 def check_start():
     await_all_well()
-    assert run(*COMPOSE, "logs", *REPLICAS).count("migrated the database") == 1
+    formats = len(list(Path("server/migrations/postgres").iterdir()))
+    assert run(*COMPOSE, "logs", *REPLICAS).count("migrated the database") == formats
     dates = [
         run("docker", "exec", container(replica), "date", "+%s")
         for replica in ["rps1", "rps2"]

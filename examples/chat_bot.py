@@ -20,7 +20,7 @@ import urllib.request
 import uuid
 from typing import Any
 
-SERVER = sys.argv[1] if len(sys.argv) > 1 else "http://localhost:50051"
+SERVER = sys.argv[1].rstrip("/") if len(sys.argv) > 1 else "http://localhost:50051"
 TURN_TIME = os.environ.get("CHAT_TURN_TIME", "60s")
 ATTEMPTS = 10
 
@@ -113,9 +113,11 @@ def leaderboard() -> None:
 
 def handle(line: str) -> None:
     match line.split():
-        case [user, "challenge", other]:
+        case [user, "challenge", other] if other != user:
             challenge(user, other)
-        case [user, ("rock" | "paper" | "scissors") as throw, number] if user in seats:
+        case [user, ("rock" | "paper" | "scissors") as throw, number] if (
+            user in seats and number.isdecimal()
+        ):
             # With its round named, a second click changes nothing.
             name = f"THROW_{throw.upper()}"
             call("SubmitThrow", token=seats[user], throw=name, round=number)

@@ -281,7 +281,7 @@ pub(crate) fn upgrading() -> Status {
 
 /// A request that could not be read as its message.
 pub(crate) fn malformed(cause: impl Display) -> Status {
-    const LONGEST: usize = 300;
+    const LONGEST: usize = 400;
     // It may quote the request.
     let cause: String = cause.to_string().chars().take(LONGEST).collect();
     status(Code::InvalidArgument, "MALFORMED_REQUEST", printable(&cause))

@@ -69,6 +69,7 @@ static FILES: LazyLock<HashMap<&str, File>> = LazyLock::new(|| {
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+const PROBES: [&str; 4] = ["health", "healthz", "readyz", "metrics"];
 /// A host name and a port.
 const LONGEST_AUTHORITY: usize = 260;
 
@@ -140,7 +141,8 @@ pub(super) fn answer<B>(request: &Request<B>, config: &Config, is_tls: bool) -> 
 }
 
 fn is_code(text: &str) -> bool {
-    (6..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    // A probe that is aimed at the wrong port must not pass.
+    !PROBES.contains(&text) && (6..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// Only ever of a link to this server. The page asks for `?https`, since TLS may end at a proxy.

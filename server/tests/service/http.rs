@@ -47,7 +47,10 @@ async fn a_bad_request_gets_a_4xx_that_names_the_cause() {
     for (line, headers, body, status, cause) in [
         ("POST CreateMatch", &[JSON][..], &b"{\"rounds\": 3"[..], 400, "EOF while parsing"),
         ("POST CreateMatch", &[JSON], b"{\"round\": 3}", 400, "unrecognized field name 'round'"),
-        ("POST CreateMatch", &[JSON], b"{\"variant\": \"spock\"}", 400, "spock"),
+        ("POST CreateMatch", &[JSON], b"{\"variant\": \"spock\"}", 400, "VARIANT_CLASSIC"),
+        ("POST CreateMatch", &[JSON], b"{\"turnTime\": \"5m\"}", 400, "300s"),
+        ("POST CreateMatch", &[JSON], b"{\"bot\": \"rock\"}", 400, "firstTo, bot {...}"),
+        ("POST CreateTournament", &[JSON], b"{}", 404, "try /rps.v1.TournamentService/CreateTournament"),
         ("POST CreateMatch", &[JSON], b"{} {}", 400, "trailing"),
         ("POST CreateMatch", &[JSON], b"{\"playerOneName\": \"\xff\"}", 400, "unicode"),
         ("POST CreateMatch", &[JSON], b"{\"rounds\": 0}", 400, "rounds: it must be at least 1"),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use http::{HeaderValue, Response, header};
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
+use prost_reflect::{DescriptorPool, DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 use tonic::{Status, body::Body};
 
 use crate::errors;
@@ -77,7 +77,8 @@ impl Codec {
         } else {
             let mut json = serde_json::Deserializer::from_slice(bytes);
             let message = DynamicMessage::deserialize(descriptor.clone(), &mut json);
-            message.and_then(|message| json.end().map(|()| message)).map_err(|error| malformed(&error))?
+            let message = message.and_then(|message| json.end().map(|()| message));
+            message.map_err(|error| malformed(&format_args!("{error}; {}", advice(&descriptor, &error.to_string()))))?
         };
         Ok(message.encode_to_vec())
     }
@@ -91,4 +92,32 @@ impl Codec {
             DynamicMessage::decode(descriptor.clone(), bytes).map_err(|error| Status::internal(error.to_string()))?;
         serde_json::to_vec(&message).map(Bytes::from).map_err(|error| Status::internal(error.to_string()))
     }
+}
+
+/// What is allowed, which the parser's errors do not say.
+fn advice(request: &MessageDescriptor, error: &str) -> String {
+    if error.contains("enum value") {
+        "write an enum's whole name, such as THROW_ROCK or VARIANT_CLASSIC".into()
+    } else if error.contains("duration") {
+        "write a duration in seconds, such as \"300s\"".into()
+    } else {
+        let field = |field: FieldDescriptor| match field.kind() {
+            Kind::Message(inner) if inner.package_name() == request.package_name() => {
+                format!("{} {{...}}", field.json_name())
+            }
+            _ => field.json_name().into(),
+        };
+        format!("its fields are [{}]", Vec::from_iter(request.fields().map(field)).join(", "))
+    }
+}
+
+/// The path that was probably meant.
+pub(super) fn similar_path(path: &str) -> String {
+    let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let found = DESCRIPTORS
+        .services()
+        .find_map(|service| service.methods().find(|known| known.name().eq_ignore_ascii_case(name)));
+    found.map_or("/rps.v1.GameService/ListBots".into(), |method| {
+        format!("/{}/{}", method.parent_service().full_name(), method.name())
+    })
 }

@@ -32,7 +32,8 @@ pub(super) async fn answer(
     limit: u32,
 ) -> Response<Body> {
     let Some(method) = codec::method_at(request.uri().path()) else {
-        let cause = format!("there is no RPC at {}; try /rps.v1.GameService/ListBots", quoted(request.uri().path()));
+        let path = request.uri().path();
+        let cause = format!("there is no RPC at {}; try {}", quoted(path), codec::similar_path(path));
         return refusal(StatusCode::NOT_FOUND, &Status::unimplemented(cause));
     };
     if request.method() != Method::POST {
