@@ -121,7 +121,7 @@ def test_an_account_moves_by_its_link_or_its_code_and_no_token_is_sent_in_a_url(
         ada.text(".secret"),
         ada.find("//dialog//input").get_attribute("value"),
     )
-    bo.driver.get(link.replace(*HOSTS))
+    bo.driver.get(link.replace(*HOSTS[:2]))
     bo.sees("Are you Ada?")
     assert token not in bo.driver.current_url
     bo.press("Yes, sign in")
