@@ -3,7 +3,8 @@
 //!
 //! Each change runs on a task of its own. So a caller who stops reading holds no lock, and a caller
 //! who goes away midway leaves nothing half done. The store commits the appends that arrive
-//! together in one transaction, so nothing here waits for a batch to gather.
+//! together in one transaction, so nothing here waits for a batch to gather. `batch` puts many
+//! requests to one log into one entry.
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ use crate::{
 const MAX_ATTEMPTS: usize = 20;
 
 /// Why a change was not made.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum AppendError {
     /// Someone else took a code, a place in a quick-match queue or a token that the entry needs, or
     /// the log kept changing or is gone. The caller should look the log up again and retry.
@@ -140,10 +141,10 @@ impl<S: Fold> Appender<S> {
     /// Appends the entry that `decide` makes, if any, and applies it to the log's state. If another
     /// server appended first, this reads the new entries and decides again. The caller must hold
     /// the log's append lock.
-    async fn decide_and_append<E: From<AppendError>>(
+    pub(super) async fn decide_and_append<E: From<AppendError>>(
         &self,
         log: &LiveLog<S>,
-        decide: impl Fn(&S, Timestamp) -> Result<Option<Entry<S>>, E>,
+        mut decide: impl FnMut(&S, Timestamp) -> Result<Option<Entry<S>>, E>,
     ) -> Result<(), E> {
         let replica = &self.reader.replica;
         replica.sync_clock().await.map_err(AppendError::from)?;

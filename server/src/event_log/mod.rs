@@ -7,11 +7,13 @@
 //!
 //! - [`Fold`] is what a kind of state implements to be kept in a log.
 //! - [`Registry`] is how the rest of the server finds, watches and changes the logs of one kind. It
-//!   is put together from `reader`, `append`, `subscriptions` and `sweep`.
+//!   is put together from `reader`, `audience`, `append`, `batch`, `subscriptions` and `sweep`.
 //! - [`Replica`] is this server, as one of those that share the database. It holds the store and
 //!   the clock.
 
 mod append;
+mod audience;
+mod batch;
 mod clock;
 mod fold;
 mod reader;
@@ -24,6 +26,7 @@ mod tests;
 mod waiting;
 
 pub(crate) use append::{AppendError, Retryable, retrying};
+pub(crate) use batch::{Batch, Batched, Outcome};
 pub(crate) use fold::{Entry, Fold};
 pub(crate) use reader::LiveLog;
 pub(crate) use registry::{Registry, TokenUse};

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicU32, Ordering},
+        atomic::{AtomicU32, AtomicU64, Ordering},
     },
     time::Duration,
 };
@@ -18,7 +18,7 @@ use super::{fold::Fold, replica::Replica};
 use crate::{
     errors::{self, ServiceError},
     lock::locked,
-    store::{LogId, damage},
+    store::{Key, LogId, damage},
 };
 
 const ENTRIES_PER_READ: u32 = 1000;
@@ -34,10 +34,14 @@ pub(crate) struct LiveLog<S> {
     pub(super) state: watch::Sender<S>,
     /// How many entries have been applied to the state.
     length: AtomicU32,
-    /// Held while this log is read from the store or appended to, so that this server does not race
+    /// Held while entries are applied to this log or appended to it, so that this server does not race
     /// itself. Nothing that holds it may run inside a response stream, because a client who stopped
     /// reading would then keep it locked.
     pub(super) append_lock: Arc<AsyncMutex<()>>,
+    /// How many reads of the log's new entries have begun. It numbers them from 1.
+    reads_begun: AtomicU64,
+    /// The number of the last read that succeeded. The call that is reading holds this lock.
+    last_read: AsyncMutex<u64>,
 }
 
 impl<S: Fold> LiveLog<S> {
@@ -82,6 +86,8 @@ impl<S: Fold> Cached<S> {
 pub(super) struct Reader<S> {
     pub(super) replica: Arc<Replica>,
     cache: Mutex<HashMap<LogId, Cached<S>>>,
+    /// The watch codes by which logs in the cache have been found.
+    watch_codes: Mutex<HashMap<String, LogId>>,
 }
 
 impl<S: Fold> Reader<S> {
@@ -89,6 +95,7 @@ impl<S: Fold> Reader<S> {
         Self {
             replica,
             cache: Mutex::default(),
+            watch_codes: Mutex::default(),
         }
     }
 
@@ -101,10 +108,51 @@ impl<S: Fold> Reader<S> {
                 None => return Ok(None),
             },
         };
-        let append_guard = log.append_lock.lock().await;
-        self.catch_up(&log).await?;
-        drop(append_guard);
+        self.read_new_entries(&log).await?;
         Ok(Some(log))
+    }
+
+    /// Brings `log` up to date with every entry that was stored before this call.
+    ///
+    /// Any read that begins after the call shows those entries, so all the calls that wait during
+    /// one read share the next. The append lock is taken only to apply entries that were found, so
+    /// no writer waits while the store is asked.
+    async fn read_new_entries(&self, log: &LiveLog<S>) -> Result<(), ServiceError> {
+        let begun_earlier = log.reads_begun.load(Ordering::SeqCst);
+        let mut last_read = log.last_read.lock().await;
+        if *last_read > begun_earlier {
+            return Ok(());
+        }
+        let this_read = log.reads_begun.fetch_add(1, Ordering::SeqCst) + 1;
+        let store = &self.replica.store;
+        loop {
+            let entries = store.read(log.id, log.length(), ENTRIES_PER_READ).await?;
+            if !entries.is_empty() {
+                let _append_guard = log.append_lock.lock().await;
+                self.apply_stored(log, &entries).await?;
+            }
+            if entries.len() < ENTRIES_PER_READ as usize {
+                *last_read = this_read;
+                return Ok(());
+            }
+        }
+    }
+
+    /// The log that has this watch code, read to its end. A log keeps its watch code for life, so
+    /// the store is asked for it only once while the log is in memory.
+    pub(super) async fn find_watched(
+        &self,
+        code: &str,
+    ) -> Result<Option<Arc<LiveLog<S>>>, ServiceError> {
+        let known = locked(&self.watch_codes).get(code).copied();
+        if let Some(id) = known {
+            return self.read(id).await;
+        }
+        let Some(id) = self.replica.store.find(Key::WatchCode(code)).await? else {
+            return Ok(None);
+        };
+        locked(&self.watch_codes).insert(code.to_owned(), id);
+        self.read(id).await
     }
 
     /// Builds a log's state from its first entry, and caches it. Returns None if there is no such
@@ -198,6 +246,8 @@ impl<S: Fold> Reader<S> {
             state: watch::Sender::new(initial),
             length: AtomicU32::new(0),
             append_lock: Arc::default(),
+            reads_begun: AtomicU64::new(0),
+            last_read: AsyncMutex::new(0),
         };
         log.apply(first_entry);
         let cached = Cached {
@@ -227,7 +277,9 @@ impl<S: Fold> Reader<S> {
 
     /// Evicts the logs that nobody has used lately.
     pub(super) fn evict_unused(&self) {
-        locked(&self.cache).retain(|_, cached| cached.is_worth_keeping());
+        let mut cache = locked(&self.cache);
+        cache.retain(|_, cached| cached.is_worth_keeping());
+        locked(&self.watch_codes).retain(|_, id| cache.contains_key(id));
     }
 
     /// The logs in memory for which `is_wanted` holds.

@@ -7,15 +7,17 @@ use rps_core::game::Timestamp;
 
 use super::{
     append::{AppendError, Appender},
+    audience::Audiences,
+    batch::{self, Batch, Batched},
     fold::{Entry, Fold},
     reader::{LiveLog, Reader},
-    replica::Replica,
+    replica::{INTERVAL, Replica},
     subscriptions::Subscriptions,
     sweep::Sweeper,
     waiting::Watch,
 };
 use crate::{
-    admission::Token,
+    admission::{Caller, Token},
     errors::{ErrorKind, ServiceError},
     store::{Key, LogId, PlayerId, Role},
 };
@@ -40,6 +42,7 @@ pub(crate) struct Registry<S> {
     appender: Arc<Appender<S>>,
     subscriptions: Arc<Subscriptions<S>>,
     sweeper: Arc<Sweeper<S>>,
+    audiences: Arc<Audiences>,
 }
 
 impl<S: Fold> Registry<S> {
@@ -47,8 +50,15 @@ impl<S: Fold> Registry<S> {
     pub(crate) fn start(replica: Arc<Replica>, keep_finished: Duration) -> Arc<Self> {
         let reader = Arc::new(Reader::new(replica.clone()));
         let appender = Arc::new(Appender::new(reader.clone()));
+        let audiences = Arc::new(Audiences::default());
+        let forget = |audiences: Arc<Audiences>| async move {
+            audiences.forget_idle_lines();
+            Ok(INTERVAL)
+        };
+        replica.spawn_background_task("audiences", &audiences, Arc::default(), forget);
         Arc::new(Self {
             replica,
+            audiences,
             subscriptions: Subscriptions::start(reader.clone()),
             sweeper: Sweeper::start(appender.clone(), keep_finished),
             reader,
@@ -80,6 +90,9 @@ impl<S: Fold> Registry<S> {
 
     /// The log that has this code or is in this queue, read to its end.
     pub(crate) async fn find(&self, key: Key<'_>) -> Result<Option<Arc<LiveLog<S>>>, ServiceError> {
+        if let Key::WatchCode(code) = key {
+            return self.reader.find_watched(code).await;
+        }
         match self.replica.store.find(key).await? {
             Some(id) => self.read(id).await,
             None => Ok(None),
@@ -158,6 +171,12 @@ impl<S: Fold> Registry<S> {
         watch
     }
 
+    /// Waits until it is the turn of one of a log's watchers to be sent its view. A watcher calls
+    /// this before each response, so that a large audience does not hold up other calls.
+    pub(crate) async fn audience_turn(&self, id: LogId, caller: Caller) {
+        self.audiences.turn(id, caller).await;
+    }
+
     /// Writes the first entry of a new log, whose state before that entry is `initial`.
     pub(crate) async fn create(
         &self,
@@ -180,6 +199,17 @@ impl<S: Fold> Registry<S> {
         E: From<AppendError> + Send + 'static,
     {
         self.appender.clone().change(log.clone(), decide).await
+    }
+
+    /// As [`Self::change`], for a request that many callers make of one log at once. All those that
+    /// wait in `batch`, which must be that log's own, are decided together and stored as one entry.
+    pub(crate) async fn change_together<R: Batched<S>>(
+        &self,
+        log: &Arc<LiveLog<S>>,
+        batch: Arc<Batch<R>>,
+        request: R,
+    ) -> Result<(), AppendError> {
+        batch::change(&self.appender, log, batch, request).await
     }
 
     /// As [`Self::change`], for a `decide` that never refuses.

@@ -2,22 +2,26 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, poll_immediate};
 use rps_core::game::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
 use super::*;
 use crate::{
+    admission::Token,
+    errors,
     metrics::Metrics,
     store::{
-        Index, LogId, LogKind, LogPhase,
+        Index, LogId, LogKind, LogPhase, Role,
         tests::{Database, on_both},
     },
 };
 
 on_both! {
     any_fold_is_raced_followed_timed_out_and_pruned
+    requests_that_wait_together_are_stored_together_and_answered_apart
+    a_writer_does_not_wait_for_readers_and_they_see_what_it_wrote
     entries_are_found_when_notifications_may_have_been_lost
     each_log_is_assigned_to_one_server_that_is_alive
 }
@@ -131,6 +135,76 @@ async fn any_fold_is_raced_followed_timed_out_and_pruned(database: Database) {
     eventually(async || watch.log.state().is_over()).await;
     assert_eq!(watch.log.state().count, 11);
     eventually(async || second.read(id).await.unwrap().is_none()).await;
+}
+
+/// A request to count one, up to a count of 100. It may bring a token to be stored.
+struct CountOne(Option<Token>);
+
+impl Batched<Counter> for CountOne {
+    fn decide_together(
+        counter: &Counter,
+        requests: &[Self],
+        _: Timestamp,
+    ) -> (Entry<Counter>, Vec<Outcome>) {
+        let mut entry = Entry::empty();
+        let mut outcomes = Vec::new();
+        for Self(token) in requests {
+            if counter.count as usize + entry.events.len() == 100 {
+                outcomes.push(Err(errors::tournament_full()));
+                continue;
+            }
+            entry.events.push(CounterEvent::One);
+            if let Some(token) = token {
+                entry.tokens.push((Role::Entrant, token.hash()));
+            }
+            outcomes.push(Ok(()));
+        }
+        (entry, outcomes)
+    }
+}
+
+async fn requests_that_wait_together_are_stored_together_and_answered_apart(database: Database) {
+    let server = start_server(&database).await;
+    let log = create_counter(&server, LogId([1; 16])).await;
+    let batch = Arc::new(Batch::default());
+    let count = |token| server.change_together(&log, batch.clone(), CountOne(token));
+
+    let token = Token::random();
+    count(Some(token.clone())).await.unwrap();
+    let results = join_all([count(None), count(Some(token)), count(None)]).await;
+    assert!(matches!(
+        results[..],
+        [Ok(()), Err(AppendError::LostRace), Ok(())]
+    ));
+
+    let entries_before = log.length();
+    let results = join_all((0..100).map(|_| count(None))).await;
+    let accepted = results.iter().take_while(|result| result.is_ok()).count();
+    assert_eq!(accepted, 96);
+    assert!(results[96..].iter().all(Result::is_err));
+    assert_eq!(log.state().count, 100);
+    assert!(log.length() <= entries_before + 2);
+}
+
+async fn a_writer_does_not_wait_for_readers_and_they_see_what_it_wrote(database: Database) {
+    let server = start_server(&database).await;
+    let other_server = start_server(&database).await;
+    let id = LogId([1; 16]);
+    let log = create_counter(&server, id).await;
+    let on_other_server = other_server.read(id).await.unwrap().unwrap();
+
+    // This reader is left in the middle of its read, as one is that waits for a busy database.
+    let mut slow_reader = Box::pin(server.read(id));
+    _ = poll_immediate(&mut slow_reader).await;
+    let writing = server.append(&log, |_, _| Some(count_one()));
+    let written = timeout(Duration::from_secs(30), writing).await;
+    written.expect("the writer waited").unwrap();
+
+    let writing = other_server.append(&on_other_server, |_, _| Some(count_one()));
+    writing.await.unwrap();
+    let count = async |_| server.read(id).await.unwrap().unwrap().state().count;
+    let (_, counts) = tokio::join!(slow_reader, join_all((0..100).map(count)));
+    assert_eq!(counts, [3; 100]);
 }
 
 async fn entries_are_found_when_notifications_may_have_been_lost(database: Database) {
