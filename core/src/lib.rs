@@ -25,7 +25,8 @@
 //! # Opponents
 //!
 //! A [`bots::Bot`] is a computer player, and [`bots::catalog`] lists them all. A
-//! [`tournament::Bracket`] pairs the entrants of a knock-out tournament.
+//! [`tournament::Bracket`] pairs the entrants of a knock-out tournament. In a
+//! [`free_for_all::FreeForAll`], any number of players throw at once.
 //!
 //! # Bulk computation
 //!
@@ -41,6 +42,7 @@ pub mod audit;
 pub mod bots;
 mod commitment;
 pub mod enumerate;
+pub mod free_for_all;
 pub mod game;
 pub mod quantity;
 mod rules;
