@@ -1,6 +1,9 @@
 //! Converts `rps-core`'s enums to and from their protobuf counterparts.
 
-use rps_core::{Outcome, Throw, Variant, bots::Difficulty, game::FinishReason};
+use rps_core::{
+    Outcome, Throw, Variant, bots::Difficulty, free_for_all::Decide, game::FinishReason,
+    tournament::Decision,
+};
 
 use crate::v1;
 
@@ -47,6 +50,8 @@ convert_enum!(Outcome: Win, Loss, Draw);
 convert_enum!(Variant: Classic | Unspecified, LizardSpock);
 convert_enum!(Difficulty: Luck, Easy, Medium, Hard);
 convert_enum!(FinishReason: Completed, Resigned, TimedOut, Abandoned);
+convert_enum!(Decide: First | Unspecified, Last, All);
+convert_enum!(Decision: Played, Bye, Walkover, TimedOut, Lot);
 
 #[cfg(test)]
 mod tests {

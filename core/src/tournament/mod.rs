@@ -27,8 +27,10 @@ pub enum Decision {
     Played,
     /// The winner had no opponent.
     Bye,
-    /// The loser withdrew, resigned or let the clock run out.
+    /// The loser withdrew or resigned.
     Walkover,
+    /// The loser let the clock run out.
+    TimedOut,
     /// The winner was drawn by lot, because the players were level or both were absent.
     Lot,
 }
@@ -39,12 +41,16 @@ pub enum Decision {
 /// seat whether its player has left the tournament. Somebody always goes on: if nothing tells the
 /// two apart, it is the seat that `lot` names.
 pub fn decide(ending: Option<Ending>, withdrawn: [bool; 2], lot: Seat) -> (Seat, Decision) {
-    // A win that was played to its end stands, even if the winner has since withdrawn.
     if let Some(ending) = ending
-        && ending.reason == FinishReason::Completed
         && let Some(winner) = winning_seat(ending)
     {
-        return (winner, Decision::Played);
+        // A win that was played to its end stands, even if the winner has since withdrawn.
+        if ending.reason == FinishReason::Completed {
+            return (winner, Decision::Played);
+        }
+        if ending.reason == FinishReason::TimedOut && withdrawn == [false, false] {
+            return (winner, Decision::TimedOut);
+        }
     }
     let walkover_winner = match withdrawn {
         [true, false] => Some(Seat::Two),

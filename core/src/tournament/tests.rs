@@ -46,12 +46,23 @@ fn only_2_to_1024_different_entrants_are_drawn() {
 
 #[test]
 fn every_pairing_yields_someone() {
-    use {Decision::*, FinishReason::*, Outcome::*, Seat::*};
+    use {
+        Decision::{Lot, Played, Walkover},
+        FinishReason::*,
+        Outcome::*,
+        Seat::*,
+    };
     let ended = |outcome, reason| Some(Ending::new(outcome, Score::default(), reason));
     for (ending, withdrawn, expected) in [
         (ended(Win, Completed), [false, false], (One, Played)),
         (ended(Win, Completed), [true, false], (One, Played)),
-        (ended(Loss, TimedOut), [false, false], (Two, Walkover)),
+        (
+            ended(Loss, TimedOut),
+            [false, false],
+            (Two, Decision::TimedOut),
+        ),
+        (ended(Loss, TimedOut), [false, true], (One, Walkover)),
+        (ended(Loss, Resigned), [false, false], (Two, Walkover)),
         (ended(Win, Resigned), [true, false], (Two, Walkover)),
         (None, [false, true], (One, Walkover)),
         (ended(Draw, Completed), [false, false], (Two, Lot)),

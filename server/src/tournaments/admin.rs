@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{
     registry::TournamentRegistry,
     roster::EntrantId,
-    state::{Phase, Tournament, entrant_name},
+    state::{Tournament, entrant_name},
+    timetable::Phase,
 };
 use crate::{
     accounts::Identity,
@@ -77,10 +78,18 @@ impl Tournaments {
     /// Withdraws an account that is being deleted from its tournaments, and takes its name off
     /// them.
     pub(crate) async fn remove_account(&self, account: PlayerId) -> Result<(), ServiceError> {
-        let remove = |tournament: &Tournament, entrant| {
-            let mut events = Vec::from_iter(tournament.withdrawal(entrant));
-            let name = entrant_name(Identity::of_deleted_account());
-            events.push(TournamentEvent::Renamed { entrant, name });
+        let remove = |tournament: &Tournament, entrant: EntrantId| {
+            let mut events = Vec::new();
+            let mut is_listed = tournament.roster[entrant].is_listed();
+            if tournament.is_in(entrant) {
+                events.push(TournamentEvent::Withdrew(entrant));
+                is_listed = tournament.phase() != Phase::Open;
+            }
+            let mut name = Identity::of_deleted_account().name;
+            if is_listed {
+                name = tournament.roster.free_name_for_deleted(&name);
+            }
+            events.push(TournamentEvent::Anonymized { entrant, name });
             events
         };
         self.append_wherever_entered(account, remove).await
@@ -113,7 +122,7 @@ impl Tournaments {
 
 /// The listing of a tournament, or None if it has ended since it was listed as unfinished.
 fn listing(tournament: &Tournament) -> Option<Listing> {
-    let phase = match tournament.phase {
+    let phase = match tournament.phase() {
         Phase::Open => "open",
         Phase::Playing => "playing",
         Phase::Finished => return None,
@@ -121,7 +130,7 @@ fn listing(tournament: &Tournament) -> Option<Listing> {
     Some(Listing {
         code: tournament.terms.code.clone(),
         phase,
-        entrants: tournament.roster.present,
+        entrants: tournament.roster.present(),
         title: tournament.terms.title.clone(),
     })
 }

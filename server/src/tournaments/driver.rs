@@ -19,8 +19,9 @@ use tokio::time::sleep;
 
 use super::{
     knockout::PairingId,
-    roster::EntrantId,
-    state::{LiveTournament, Phase, Tournament},
+    roster::{EntrantId, Status},
+    state::{LiveTournament, Tournament},
+    timetable::Phase,
 };
 use crate::{
     errors::{ErrorKind, ServiceError},
@@ -77,9 +78,10 @@ impl Drivers {
         Ok(INTERVAL)
     }
 
-    /// Drives a tournament that may have just started, without waiting for the background task.
+    /// Drives a knock-out that may have just started, without waiting for the background task.
     pub(super) fn drive_if_playing(self: &Arc<Self>, live: &LiveTournament) {
-        if live.state().phase == Phase::Playing {
+        let is_playing = |state: &Tournament| state.knockout.is_some() && !state.is_over();
+        if is_playing(&live.state()) {
             self.spawn_driver(live.id);
         }
     }
@@ -110,7 +112,7 @@ impl Drivers {
             tournament: self.logs.watch(live),
             matches: HashMap::new(),
         };
-        while driver.tournament.latest().phase == Phase::Playing
+        while driver.tournament.latest().phase() == Phase::Playing
             && self.logs.replica.is_assigned(id)
         {
             let next_start = driver.step().await?;
@@ -126,45 +128,52 @@ struct Undecided {
     id: PairingId,
     stage: u32,
     players: [EntrantId; 2],
-    withdrawn: [bool; 2],
+    statuses: [Status; 2],
     /// Whether the tournament's log says that the match has been opened.
     has_begun: bool,
     /// How many rounds the tournament's log knows of.
     rounds_scored: u32,
-    starts: Timestamp,
+    /// When the match is to be opened, or None while the tournament is paused.
+    starts: Option<Timestamp>,
 }
 
 impl Undecided {
+    fn withdrawn(&self) -> [bool; 2] {
+        self.statuses.map(|status| status != Status::Present)
+    }
+
+    /// The seat of a player who has withdrawn. One who chose to leave comes first, so that a later
+    /// removal of the other does not spare them the loss.
     fn withdrawn_seat(&self) -> Option<Seat> {
-        let mut seats = [Seat::One, Seat::Two].into_iter();
-        seats.find(|seat| self.withdrawn[seat.index()])
+        let seats = [Seat::One, Seat::Two].into_iter();
+        let withdrawn = seats.filter(|seat| self.withdrawn()[seat.index()]);
+        withdrawn.min_by_key(|seat| self.statuses[seat.index()] != Status::Left)
     }
 
     /// Whether the pairing's match has been opened, or should be: its start time has come and
     /// neither player has withdrawn.
     fn needs_match(&self, now: Timestamp) -> bool {
-        self.has_begun || (self.starts <= now && self.withdrawn_seat().is_none())
+        let is_due = self.starts.is_some_and(|starts| starts <= now);
+        self.has_begun || (is_due && self.withdrawn_seat().is_none())
     }
 }
 
 fn undecided_pairings(tournament: &Tournament) -> Vec<Undecided> {
     let mut undecided = Vec::new();
-    let (Phase::Playing, Some(knockout)) = (tournament.phase, &tournament.knockout) else {
+    let (Phase::Playing, Some(knockout)) = (tournament.phase(), &tournament.knockout) else {
         return undecided;
     };
     for id in knockout.bracket.pairings() {
         let pairing = knockout.pairing(id);
-        if let Some(players) = knockout.bracket.ready_players(id)
-            && let Some(starts) = pairing.starts
-        {
+        if let Some(players) = knockout.bracket.ready_players(id) {
             undecided.push(Undecided {
                 id,
                 stage: knockout.bracket.stage(id),
                 players,
-                withdrawn: players.map(|player| tournament.roster[player].withdrawn),
+                statuses: players.map(|player| tournament.roster[player].status),
                 has_begun: pairing.watch_code.is_some(),
                 rounds_scored: pairing.score.rounds(),
-                starts,
+                starts: pairing.starts.filter(|_| !tournament.timetable.is_paused()),
             });
         }
     }
@@ -199,15 +208,18 @@ impl Driver<'_> {
         self.follow_due_matches(&pairings).await;
         let reports = self.collect_reports(&pairings).await?;
         let decide = move |tournament: &Tournament, now| {
-            Entry::new(new_results(tournament, &reports, now)).unless_empty()
+            let results = Entry::new(new_results(tournament, &reports, now)).unless_empty();
+            results.or_else(|| tournament.overdue(now).unless_empty())
         };
         self.logs.append(&self.tournament.log, decide).await?;
 
         let now = self.logs.replica.clock.now();
         let mut wait = INTERVAL;
         for pairing in &pairings {
-            if !self.matches.contains_key(&pairing.id) {
-                wait = wait.min(pairing.starts.since(now));
+            if let Some(starts) = pairing.starts
+                && !self.matches.contains_key(&pairing.id)
+            {
+                wait = wait.min(starts.since(now));
             }
         }
         Ok(wait)
@@ -263,7 +275,7 @@ impl Driver<'_> {
         let players = pairing.players.map(|id| {
             let entrant = &live.state().roster[id];
             Some(PairedPlayer {
-                identity: entrant.identity.clone(),
+                identity: entrant.plays_as(),
                 seat_token: entrant.seat_hash(pairing.stage)?,
             })
         });
@@ -289,11 +301,12 @@ impl Driver<'_> {
                 None => continue,
                 Some(Followed::Lost) => Followed::Lost,
                 Some(Followed::Sound(paired)) => {
-                    // An entrant who leaves by choice resigns their match before withdrawing. So if
-                    // a withdrawn entrant's match is still going on, someone else took them out,
-                    // and it ends unrated.
-                    if let Some(seat) = pairing.withdrawn_seat() {
-                        paired.end_by_removal(self.registry, seat).await?;
+                    match pairing.withdrawn_seat() {
+                        Some(seat) if pairing.statuses[seat.index()] == Status::Left => {
+                            paired.end_by_leaving(self.registry, seat).await?;
+                        }
+                        Some(seat) => paired.end_by_removal(self.registry, seat).await?,
+                        None => {}
                     }
                     Followed::Sound(paired.report())
                 }
@@ -326,7 +339,7 @@ fn new_results(
         };
         if can_be_decided {
             let lot = if rand::random() { Seat::One } else { Seat::Two };
-            let (winner, decision) = tournament::decide(ending, pairing.withdrawn, lot);
+            let (winner, decision) = tournament::decide(ending, pairing.withdrawn(), lot);
             events.push(TournamentEvent::Decided {
                 pairing: pairing.id,
                 winner,

@@ -6,18 +6,28 @@ use rps_core::game::Timestamp;
 use super::{
     made_up,
     registry::{Decided, TournamentRegistry},
-    state::{LiveTournament, Phase, Tournament},
+    roster::Status,
+    state::{LiveTournament, Tournament},
+    timetable::Phase,
 };
 use crate::{
+    accounts::names,
     admission::{Caller, Token},
+    config::Config,
     errors::{self, ServiceError},
-    event_log::{AppendError, Entry, TokenUse, retrying},
+    event_log::{AppendError, Entry, Fold, TokenUse, retrying},
     matches::stored::{MIN_TOKEN_LENGTH, codes},
     store::{
-        LogId, Role,
+        LogId, NameKeys, Role,
         format::{TournamentEvent, TournamentTerms},
     },
 };
+
+/// The most times that a tournament may be paused, since each adds to its log.
+const MAX_PAUSES: u32 = 1000;
+/// How much longer than a typed name an entrant's may be, with a number after it or if it is made
+/// up.
+const NAME_LENGTH_MARGIN: usize = 32;
 
 /// What the host of a new tournament is given.
 pub(crate) struct Created {
@@ -63,7 +73,7 @@ pub(crate) async fn create_next(
     const FIELD: &str = "previous_host_token";
     let previous_token = Token::presented(previous_host_token);
     let previous = registry.find_as(Role::Host, &previous_token, FIELD).await?;
-    if previous.state().phase != Phase::Finished {
+    if !previous.state().is_over() {
         let cause = "that tournament has not finished; end it first";
         return Err(errors::invalid(FIELD, cause));
     }
@@ -112,22 +122,41 @@ async fn find_or_open(
     logs.create(id, tournament, entry).await
 }
 
-/// Starts the tournament whose host has `token`, by drawing its bracket at random. It does nothing
-/// if the bracket has been drawn already.
+/// Starts the tournament whose host has `token`. It does nothing if that has started already.
 pub(crate) async fn start(registry: &TournamentRegistry, token: &str) -> Result<(), ServiceError> {
     let draw = |tournament: &Tournament, now| {
-        if tournament.knockout.is_some() {
+        if tournament.knockout.is_some() || tournament.free_for_all.is_some() {
             return Ok(None);
         }
-        if tournament.phase != Phase::Open {
+        if tournament.phase() != Phase::Open {
             return Err(errors::tournament_started());
         }
-        if tournament.roster.present < 2 {
+        if tournament.roster.present() < 2 {
             return Err(errors::too_few_entrants());
         }
-        Ok(Some(tournament.drawing(None, now)))
+        Ok(Some(tournament.drawing(&[], now)))
     };
     change_as_host(registry, token, draw).await
+}
+
+/// Pauses the tournament, or lets it go on.
+pub(crate) async fn set_paused(
+    registry: &TournamentRegistry,
+    token: &str,
+    paused: bool,
+) -> Result<(), ServiceError> {
+    let switch = move |tournament: &Tournament, at| {
+        if tournament.is_over() || tournament.timetable.is_paused() == paused {
+            Ok(None)
+        } else if !paused {
+            Ok(Some(TournamentEvent::Resumed { at }))
+        } else if tournament.timetable.pauses < MAX_PAUSES {
+            Ok(Some(TournamentEvent::Paused { at }))
+        } else {
+            Err(errors::too_many_pauses())
+        }
+    };
+    change_as_host(registry, token, switch).await
 }
 
 /// Ends the tournament, however far it has got.
@@ -136,15 +165,24 @@ pub(crate) async fn end(registry: &TournamentRegistry, token: &str) -> Result<()
 }
 
 /// Takes the entrant called `name` out of the tournament whose host has `token`. The task that runs
-/// the tournament then ends any match that the entrant is playing, unrated.
+/// a knock-out then ends any match that the entrant is playing, unrated.
 pub(crate) async fn remove_entrant(
     registry: &TournamentRegistry,
     token: &str,
     name: String,
 ) -> Result<(), ServiceError> {
-    let remove = move |tournament: &Tournament, _| match tournament.roster.named(&name) {
-        Some(entrant) => Ok(tournament.withdrawal(entrant)),
-        None => Err(errors::unknown_entrant(&name)),
+    let keys = entrants_keys(&name, &registry.config)?;
+    let remove = move |tournament: &Tournament, _| {
+        let entrant = tournament.roster.named(keys);
+        let entrant = entrant.ok_or_else(|| errors::unknown_entrant(&name))?;
+        let can_be_removed = match tournament.roster[entrant].status {
+            Status::Present => true,
+            // Leaving a knock-out's match is a loss, which a removal must not undo.
+            Status::Left | Status::Withdrawn => tournament.knockout.is_none(),
+            Status::Removed => false,
+        };
+        let removal = TournamentEvent::Removed(entrant);
+        Ok((can_be_removed && !tournament.is_over()).then_some(removal))
     };
     change_as_host(registry, token, remove).await
 }
@@ -162,6 +200,36 @@ pub(crate) async fn make_up_names(
         Ok(Some(TournamentEvent::NamesMadeUp(names)))
     };
     change_as_host(registry, token, rename_all).await
+}
+
+/// Gives the entrant called `name` a made-up name, unless theirs is one already.
+pub(crate) async fn make_up_name(
+    registry: &TournamentRegistry,
+    token: &str,
+    name: String,
+) -> Result<(), ServiceError> {
+    let keys = entrants_keys(&name, &registry.config)?;
+    let rename = move |tournament: &Tournament, _| {
+        let roster = &tournament.roster;
+        let entrant = match roster.named(keys) {
+            Some(entrant) if roster[entrant].made_up.is_some() => return Ok(None),
+            Some(entrant) => entrant,
+            None if roster.is_barred(keys) => return Ok(None),
+            None => return Err(errors::unknown_entrant(&name)),
+        };
+        let name = made_up::free_name(|name| roster.is_free(names::keys(name)));
+        Ok(Some(TournamentEvent::NameMadeUp { entrant, name }))
+    };
+    change_as_host(registry, token, rename).await
+}
+
+/// The hashes by which the entrant called `name` is found. Working them out is slow for a long
+/// text, so one that is too long to be a name is refused first.
+fn entrants_keys(name: &str, config: &Config) -> Result<NameKeys, ServiceError> {
+    if name.chars().count() > config.max_name_length as usize + NAME_LENGTH_MARGIN {
+        return Err(errors::unknown_entrant(name));
+    }
+    Ok(names::keys(name))
 }
 
 async fn change_as_host(

@@ -8,6 +8,7 @@ use rps_core::{
 };
 
 use super::roster::EntrantId;
+use crate::store::format::TournamentEvent;
 
 /// A pairing's number in the [`Bracket`].
 pub(crate) type PairingId = usize;
@@ -67,22 +68,37 @@ impl Knockout {
         &self.pairings[&id]
     }
 
-    pub(super) fn begin_match(&mut self, id: PairingId, watch_code: &str) {
-        if let Some(pairing) = self.pairings.get_mut(&id) {
-            pairing.watch_code = Some(watch_code.to_owned());
-        }
-    }
-
-    pub(super) fn set_score(&mut self, id: PairingId, score: Score) {
-        if let Some(pairing) = self.pairings.get_mut(&id) {
-            pairing.score = score;
+    /// Applies an event, if it is one that concerns the bracket.
+    pub(super) fn apply(&mut self, event: &TournamentEvent) {
+        match *event {
+            TournamentEvent::MatchBegan {
+                pairing,
+                ref watch_code,
+            } => {
+                if let Some(pairing) = self.pairings.get_mut(&pairing) {
+                    pairing.watch_code = Some(watch_code.clone());
+                }
+            }
+            TournamentEvent::Scored { pairing, score } => {
+                if let Some(pairing) = self.pairings.get_mut(&pairing) {
+                    pairing.score = score;
+                }
+            }
+            TournamentEvent::Decided {
+                pairing,
+                winner,
+                decision,
+                at,
+            } => self.decide(pairing, winner, decision, at),
+            TournamentEvent::Resumed { at } => self.resume(at),
+            _ => {}
         }
     }
 
     /// Moves a pairing's winner on to the next pairing, which is number `id / 2` because the
     /// bracket is numbered like a binary heap. That pairing's match is scheduled if its other
     /// player is known.
-    pub(super) fn decide(&mut self, id: PairingId, winner: Seat, how: Decision, now: Timestamp) {
+    fn decide(&mut self, id: PairingId, winner: Seat, how: Decision, now: Timestamp) {
         if !self.bracket.apply(id, winner) {
             return;
         }
@@ -94,6 +110,15 @@ impl Knockout {
             && let Some(next) = self.pairings.get_mut(&next_id)
         {
             next.starts = Some(now + self.pause);
+        }
+    }
+
+    /// Lets no match that has yet to begin do so until the usual pause after `now`.
+    fn resume(&mut self, now: Timestamp) {
+        for pairing in self.pairings.values_mut() {
+            if let Some(starts) = &mut pairing.starts {
+                *starts = now + self.pause;
+            }
         }
     }
 

@@ -20,20 +20,43 @@ const COUNT: usize = ADJECTIVES.len() * ANIMALS.len();
 /// It shares no factor with `COUNT`, so every pair comes up once, and it changes both words each
 /// time.
 const STRIDE: usize = 431;
+/// How many pairs of words are tried for one entrant before a number is added.
+const PLAIN_ATTEMPTS: usize = 8;
+/// The highest number that is put after one entrant's name. It leaves nearly all such names free
+/// even in the largest tournament.
+const MAX_NUMBER: usize = 99;
 
 /// An endless series of different names. It goes through every pair of words from a random one on,
 /// and then through all of them again with a number added.
 pub(super) fn names() -> impl Iterator<Item = String> {
     let first = rand::random_range(0..COUNT);
-    (0..).map(move |step| {
-        let pair = (first + step * STRIDE) % COUNT;
-        let adjective = ADJECTIVES[pair / ANIMALS.len()];
-        let animal = ANIMALS[pair % ANIMALS.len()];
-        match step / COUNT {
-            0 => format!("{adjective} {animal}"),
-            laps => format!("{adjective} {animal} {}", laps + 1),
+    (0..).map(move |step| name((first + step * STRIDE) % COUNT, step / COUNT + 1))
+}
+
+/// A random name for which `is_free` holds. It takes a few attempts however many names are taken.
+pub(super) fn free_name(is_free: impl Fn(&str) -> bool) -> String {
+    let mut attempts = 0;
+    loop {
+        attempts += 1;
+        let number = match attempts {
+            ..=PLAIN_ATTEMPTS => 1,
+            _ => rand::random_range(2..=MAX_NUMBER),
+        };
+        let name = name(rand::random_range(0..COUNT), number);
+        if is_free(&name) {
+            return name;
         }
-    })
+    }
+}
+
+/// One pair of words, followed by `number` unless that is 1.
+fn name(pair: usize, number: usize) -> String {
+    let adjective = ADJECTIVES[pair / ANIMALS.len()];
+    let animal = ANIMALS[pair % ANIMALS.len()];
+    match number {
+        1 => format!("{adjective} {animal}"),
+        _ => format!("{adjective} {animal} {number}"),
+    }
 }
 
 #[cfg(test)]

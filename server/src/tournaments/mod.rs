@@ -1,26 +1,36 @@
 //! Tournaments. Each is an event log that adds up to a `Tournament`, and any server may append to
-//! it. Its matches are ordinary stored ones. A task on one of the servers, the driver, opens them
-//! and stores their results.
+//! it. A knock-out's matches are ordinary stored ones, which a task on one of the servers, the
+//! driver, opens. A free-for-all's throws are events of the tournament's own log.
 //!
 //! | module | job |
 //! |---|---|
 //! | [`state`] | what a tournament's log folds to |
-//! | [`roster`] | the part of that state that any format has: the entrants and their names |
-//! | [`knockout`] | the part that belongs to the format: the bracket and its pairings |
+//! | [`roster`], [`timetable`], `versions` | the parts of that state that both formats have |
+//! | [`knockout`], `driver` | the bracket; opening its matches, and storing their results |
+//! | `rounds` | opening and closing a free-for-all's rounds |
 //! | `made_up` | names for entrants who have none of their own |
-//! | `driver` | opening the bracket's matches, and storing their results |
+//! | [`audience`], `presence`, [`feed`] | who is connected; who is away; sharing and pacing views |
 //! | `registry` | finding a tournament, and appending to its log |
-//! | [`hosting`], [`entering`] | what hosts and entrants do |
+//! | [`hosting`], [`joining`], [`playing`] | what hosts and entrants do |
 //! | [`admin`] | what an operator, or a change to an account, does to tournaments |
 
 pub(crate) mod admin;
+pub(crate) mod audience;
 mod driver;
-pub(crate) mod entering;
+pub(crate) mod feed;
 pub(crate) mod hosting;
+pub(crate) mod joining;
 pub(crate) mod knockout;
 mod made_up;
+pub(crate) mod playing;
+mod presence;
 mod registry;
 pub(crate) mod roster;
+mod rounds;
 pub(crate) mod state;
+#[cfg(test)]
+mod tests;
+pub(crate) mod timetable;
+mod versions;
 
 pub(crate) use registry::TournamentRegistry;

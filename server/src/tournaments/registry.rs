@@ -5,7 +5,10 @@ use std::sync::Arc;
 use rps_core::game::Timestamp;
 
 use super::{
+    audience::Audiences,
     driver::Drivers,
+    roster::EntrantId,
+    rounds,
     state::{LiveTournament, Tournament},
 };
 use crate::{
@@ -25,6 +28,7 @@ pub(crate) struct TournamentRegistry {
     pub(crate) config: Arc<Config>,
     pub(super) quota: Quota,
     pub(super) drivers: Arc<Drivers>,
+    pub(crate) audiences: Arc<Audiences>,
 }
 
 impl TournamentRegistry {
@@ -37,6 +41,7 @@ impl TournamentRegistry {
         let logs = Registry::start(accounts.replica.clone(), config.keep_finished);
         Arc::new(Self {
             drivers: Drivers::start(logs.clone(), matches.clone()),
+            audiences: Audiences::start(logs.clone()),
             logs,
             matches,
             accounts,
@@ -51,7 +56,10 @@ impl TournamentRegistry {
         typed: &str,
         caller: Caller,
     ) -> Result<LiveTournament, ServiceError> {
-        let found = self.logs.find(Key::WatchCode(&codes::read(typed))).await?;
+        let mut found = None;
+        if typed.trim().len() == codes::TOURNAMENT_CODE_LENGTH {
+            found = self.logs.find(Key::WatchCode(&codes::read(typed))).await?;
+        }
         self.matches.guesses.spend(caller, found.is_none())?;
         found.ok_or_else(|| codes::unknown("code", typed, codes::TOURNAMENT_CODE_LENGTH))
     }
@@ -70,8 +78,20 @@ impl TournamentRegistry {
         }
     }
 
-    /// Appends to a tournament's log the event that `decide` returns, if it returns one. If the
-    /// tournament is then being played, this also makes sure that its matches are being run.
+    /// The tournament and the entrant whose `entrant_token` this is.
+    pub(super) async fn find_entrant(
+        &self,
+        token: &str,
+    ) -> Result<(LiveTournament, EntrantId), ServiceError> {
+        const FIELD: &str = "entrant_token";
+        let token = Token::presented(token);
+        let live = self.find_as(Role::Entrant, &token, FIELD).await?;
+        let entrant = live.state().roster.holder_of(&token);
+        let entrant = entrant.ok_or_else(|| errors::unknown_tournament_token(FIELD))?;
+        Ok((live, entrant))
+    }
+
+    /// Appends to a tournament's log the event that `decide` returns, if it returns one.
     pub(super) async fn change(
         &self,
         live: &LiveTournament,
@@ -82,8 +102,16 @@ impl TournamentRegistry {
             Ok::<_, ServiceError>(event.map(|event| Entry::new(vec![event])))
         };
         self.logs.change(live, decide_entry).await?;
-        self.drivers.drive_if_playing(live);
+        self.carry_on(live).await;
         Ok(())
+    }
+
+    /// Sees to what follows from a change: a knock-out's matches are run, and a free-for-all takes
+    /// any step that has become due.
+    pub(super) async fn carry_on(&self, live: &LiveTournament) {
+        self.drivers.drive_if_playing(live);
+        // The change itself is stored. If this fails, a background task takes the step.
+        _ = rounds::advance(&self.logs, live).await;
     }
 }
 

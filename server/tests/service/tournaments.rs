@@ -1,15 +1,18 @@
-//! Tournaments: the lobby, the bracket that runs itself, and the host's controls.
+//! Tournaments: the calls that their tests share, the lobby, and the bracket that runs itself.
+
+mod free_for_all;
+mod hosting;
 
 use std::time::Duration;
 
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::join_all;
 use rps_proto::v1::{
     self, Decision, Throw, TournamentPhase, TournamentState, get_match_request,
     get_tournament_request::Viewer, tournament_service_client::TournamentServiceClient,
     watch_tournament_request, watch_tournament_response::Event,
 };
 use tokio::time::{sleep, timeout};
-use tonic::{Code, Request, Status};
+use tonic::{Code, Request, Status, Streaming};
 
 use crate::{
     harness::*,
@@ -104,15 +107,52 @@ pub(crate) async fn leave(server: &Server, entrant_token: &str) {
     service(server).leave_tournament(request).await.unwrap();
 }
 
-/// Starts a tournament of these guests. Returns the host's token and the entrants' tokens.
+async fn make_up(server: &Server, host_token: &str, name: &str) -> Result<(), Status> {
+    let request = v1::MakeUpNamesRequest {
+        host_token: host_token.into(),
+        name: name.into(),
+    };
+    service(server).make_up_names(request).await?;
+    Ok(())
+}
+
+async fn set_paused(server: &Server, host_token: &str, paused: bool) {
+    let host_token = host_token.into();
+    let request = v1::PauseTournamentRequest { host_token, paused };
+    service(server).pause_tournament(request).await.unwrap();
+}
+
+/// The whole view as a watcher has it now.
+async fn watched(server: &Server, code: &str) -> TournamentState {
+    let request = v1::GetTournamentRequest {
+        viewer: Some(Viewer::Code(code.into())),
+        ..Default::default()
+    };
+    let response = service(server).get_tournament(request).await.unwrap();
+    response.into_inner().state.unwrap()
+}
+
+/// Opens the stream of the view of `token`.
+async fn stream_for(server: &Server, token: &str) -> Streaming<v1::WatchTournamentResponse> {
+    let request = v1::WatchTournamentRequest {
+        viewer: Some(watch_tournament_request::Viewer::Token(token.into())),
+    };
+    let response = service(server).watch_tournament(request).await;
+    response.unwrap().into_inner()
+}
+
+/// Starts a tournament of these guests, who join in this order. Returns the host's token and the
+/// entrants' tokens.
 async fn started<const N: usize>(
     server: &Server,
     names: [&str; N],
     configure: impl FnOnce(&mut v1::CreateTournamentRequest),
 ) -> (String, [String; N]) {
     let made = try_create(server, configure).await.unwrap();
-    let joining = names.map(|name| join(server, &made.code, name));
-    let tokens = try_join_all(joining).await.unwrap();
+    let mut tokens = Vec::new();
+    for name in names {
+        tokens.push(join(server, &made.code, name).await.unwrap());
+    }
     start(server, &made.host_token).await.unwrap();
     (made.host_token, tokens.try_into().unwrap())
 }
@@ -293,7 +333,9 @@ async fn names_are_told_apart_and_one_who_is_removed_may_come_back_until_the_sta
     join_with_token(&server, &code, "Ada", &own_token)
         .await
         .unwrap();
-    for name in ["Lan", "", "\u{3164}"] {
+    let refusal = join(&server, &code, "LAN").await.unwrap_err();
+    assert_error(&refusal, Code::AlreadyExists, "NAME_REMOVED", "'LAN'");
+    for name in ["Bo", "", "\u{3164}"] {
         join(&server, &code, name).await.unwrap();
     }
 
@@ -306,10 +348,7 @@ async fn names_are_told_apart_and_one_who_is_removed_may_come_back_until_the_sta
             .collect()
     };
     assert_eq!(which_are_made_up().await, [false, false, true, true]);
-    let request = v1::MakeUpNamesRequest {
-        host_token: host_token.clone(),
-    };
-    service(&server).make_up_names(request).await.unwrap();
+    make_up(&server, &host_token, "").await.unwrap();
     join(&server, &code, "Rude").await.unwrap();
     assert_eq!(which_are_made_up().await, [true; 5]);
 }
@@ -326,7 +365,7 @@ async fn a_no_show_costs_one_turn_and_the_absent_and_the_level_are_told_apart_by
         submit(&server, &bos_seat, Throw::Rock, 1).await.unwrap();
         let state = until(&server, &host, is_finished).await;
         assert_eq!(state.winner, "Bo");
-        assert_eq!(decisions(&state), [Decision::Walkover]);
+        assert_eq!(decisions(&state), [Decision::TimedOut]);
     };
     let all_are_absent = async {
         let names = ["Ada", "Bo", "Cy"];
@@ -385,6 +424,9 @@ async fn leaving_being_removed_or_aborting_in_a_match_is_a_walkover() {
             Exit::Abort => _ = resign(&server, &adas_seat, true).await,
         }
         assert_walkover_for_bo(&server, &host).await;
+        let own = state_for(&server, &ada).await.entrants.remove(0);
+        assert_eq!(own.withdrawn, !matches!(exit, Exit::Abort));
+        assert_eq!(own.removed, matches!(exit, Exit::Remove));
         let finished = get(&server, &bos_seat).await.finished.unwrap();
         assert_eq!(finished.outcome(), v1::Outcome::Win);
     }
@@ -489,11 +531,7 @@ async fn another_is_run_with_the_same_people() {
         "not finished",
     );
 
-    let request = v1::WatchTournamentRequest {
-        viewer: Some(watch_tournament_request::Viewer::Token(bo.clone())),
-    };
-    let bos_stream = service(&server).watch_tournament(request).await;
-    let mut bos_stream = bos_stream.unwrap().into_inner();
+    let mut bos_stream = stream_for(&server, &bo).await;
     tokio::join!(play_all(&server, &ada), play_all(&server, &bo));
     let next = play_again().await.unwrap();
     assert_eq!(play_again().await.unwrap(), next);
@@ -520,7 +558,10 @@ async fn a_lobby_is_checked_bounded_and_ends_by_itself() {
     })
     .await;
     type Mistake = fn(&mut v1::CreateTournamentRequest);
-    let mistakes: [(Mistake, &str); 5] = [
+    let mistakes: [(Mistake, &str); 8] = [
+        (|request| request.rounds = 3, "rounds"),
+        (|request| request.set_decide(v1::Decide::Last), "decide"),
+        (|request| request.format = 9, "format"),
         (|request| request.first_to = 11, "first_to"),
         (|request| request.players = 1, "players"),
         (|request| request.players = 1025, "players"),

@@ -58,6 +58,7 @@ pub(crate) fn result(pairing: &Pairing, stages: u32) -> Option<String> {
     let how = match pairing.decision() {
         Decision::Bye => "has a bye".into(),
         Decision::Walkover => format!("beats {loser} by a walkover"),
+        Decision::TimedOut => format!("beats {loser}, whose time ran out"),
         Decision::Lot => format!("beats {loser} by lot"),
         _ => {
             let score = pairing.score.unwrap_or_default();

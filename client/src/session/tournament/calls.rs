@@ -71,7 +71,10 @@ async fn send_once(
             stub.remove_entrant(request).await?;
         }
         Command::MakeUpNames => {
-            let request = v1::MakeUpNamesRequest { host_token: token };
+            let request = v1::MakeUpNamesRequest {
+                host_token: token,
+                name: String::new(),
+            };
             stub.make_up_names(request).await?;
         }
         Command::End => {

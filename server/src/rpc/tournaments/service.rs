@@ -1,9 +1,10 @@
 //! The RPCs of `TournamentService`.
 
+use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
 use rps_proto::v1::{
     self, get_tournament_request, tournament_service_server::TournamentService,
-    watch_tournament_request, watch_tournament_response::Event,
+    watch_tournament_request,
 };
 use tonic::Request;
 
@@ -19,8 +20,9 @@ use crate::{
         reply::{Reply, StreamReply, reply, reply_with_stream},
     },
     tournaments::{
-        entering::{self, JoinRequest},
         hosting,
+        joining::{self, JoinRequest},
+        playing,
     },
 };
 
@@ -48,7 +50,7 @@ impl TournamentService for Handlers {
             player_name: &request.player_name,
             entrant_token: &request.entrant_token,
         };
-        let joined = entering::join(self.tournaments()?, asked, caller, player_token).await?;
+        let joined = joining::join(self.tournaments()?, asked, caller, player_token).await?;
         reply(v1::JoinTournamentResponse {
             entrant_token: joined.entrant_token.reveal(),
             name: joined.name,
@@ -60,8 +62,24 @@ impl TournamentService for Handlers {
         request: Request<v1::LeaveTournamentRequest>,
     ) -> Reply<v1::LeaveTournamentResponse> {
         let entrant_token = &request.get_ref().entrant_token;
-        entering::leave(self.tournaments()?, entrant_token).await?;
+        playing::leave(self.tournaments()?, entrant_token).await?;
         reply(v1::LeaveTournamentResponse {})
+    }
+
+    async fn submit_tournament_throw(
+        &self,
+        request: Request<v1::SubmitTournamentThrowRequest>,
+    ) -> Reply<v1::SubmitTournamentThrowResponse> {
+        let request = request.into_inner();
+        let throw = v1::Throw::read(request.throw).map_err(|_| request.throw);
+        playing::throw(
+            self.tournaments()?,
+            &request.entrant_token,
+            request.round,
+            throw,
+        )
+        .await?;
+        reply(v1::SubmitTournamentThrowResponse {})
     }
 
     async fn start_tournament(
@@ -71,6 +89,15 @@ impl TournamentService for Handlers {
         let host_token = &request.get_ref().host_token;
         hosting::start(self.tournaments()?, host_token).await?;
         reply(v1::StartTournamentResponse {})
+    }
+
+    async fn pause_tournament(
+        &self,
+        request: Request<v1::PauseTournamentRequest>,
+    ) -> Reply<v1::PauseTournamentResponse> {
+        let v1::PauseTournamentRequest { host_token, paused } = request.into_inner();
+        hosting::set_paused(self.tournaments()?, &host_token, paused).await?;
+        reply(v1::PauseTournamentResponse {})
     }
 
     async fn end_tournament(
@@ -95,15 +122,19 @@ impl TournamentService for Handlers {
         &self,
         request: Request<v1::MakeUpNamesRequest>,
     ) -> Reply<v1::MakeUpNamesResponse> {
-        let host_token = &request.get_ref().host_token;
-        hosting::make_up_names(self.tournaments()?, host_token).await?;
+        let v1::MakeUpNamesRequest { host_token, name } = request.into_inner();
+        if name.is_empty() {
+            hosting::make_up_names(self.tournaments()?, &host_token).await?;
+        } else {
+            hosting::make_up_name(self.tournaments()?, &host_token, name).await?;
+        }
         reply(v1::MakeUpNamesResponse {})
     }
 
     async fn get_tournament(
         &self,
         request: Request<v1::GetTournamentRequest>,
-    ) -> Reply<v1::GetTournamentResponse> {
+    ) -> Reply<v1::EncodedTournamentResponse> {
         let caller = caller_of(&request);
         let wait = allow_long_poll(&request, request.get_ref().wait)?;
         let request = request.into_inner();
@@ -113,21 +144,32 @@ impl TournamentService for Handlers {
         });
         let tournaments = self.tournaments()?;
         let state = watching::get(tournaments, viewer, request.after_version, wait, caller).await?;
-        reply(v1::GetTournamentResponse { state: Some(state) })
+        reply(response_with(state))
     }
 
     async fn watch_tournament(
         &self,
         request: Request<v1::WatchTournamentRequest>,
-    ) -> StreamReply<v1::WatchTournamentResponse> {
+    ) -> StreamReply<v1::EncodedTournamentResponse> {
         let caller = caller_of(&request);
         let viewer = request.into_inner().viewer.map(|viewer| match viewer {
             watch_tournament_request::Viewer::Code(code) => Viewer::Code(code),
             watch_tournament_request::Viewer::Token(token) => Viewer::Token(token),
         });
         let states = watching::watch(self.tournaments()?, viewer, caller).await?;
-        let events = states.map_ok(Event::State).boxed();
-        let events = heartbeat::add(events, || Event::Heartbeat(v1::Heartbeat::default()));
-        reply_with_stream(events.map_ok(|event| v1::WatchTournamentResponse { event: Some(event) }))
+        let responses = states.map_ok(response_with).boxed();
+        reply_with_stream(heartbeat::add(responses, || {
+            v1::EncodedTournamentResponse {
+                heartbeat: Some(v1::Heartbeat {}),
+                ..Default::default()
+            }
+        }))
+    }
+}
+
+fn response_with(state: Bytes) -> v1::EncodedTournamentResponse {
+    v1::EncodedTournamentResponse {
+        state,
+        heartbeat: None,
     }
 }

@@ -2,26 +2,27 @@
 
 use std::{sync::Arc, time::Duration};
 
+use bytes::Bytes;
 use futures_util::{Stream, stream};
+use prost::Message;
 use rps_proto::v1;
-use tokio::{
-    sync::watch,
-    time::{Instant, sleep_until},
-};
+use tokio::time::timeout;
 
 use super::view::View;
 use crate::{
     admission::{Caller, Token},
     errors::{self, ServiceError},
-    event_log::{Fold, TokenUse, Versioned, Waited, Watch, wait_for_version},
+    event_log::{Fold, TokenUse, Waited, Watch},
     store::Role,
-    tournaments::{TournamentRegistry, roster::EntrantId, state::Tournament},
+    tournaments::{
+        TournamentRegistry,
+        audience::{Viewpoint, Visit},
+        feed::{self, Feed, MAX_INTERVAL, Snapshot},
+        playing,
+        roster::EntrantId,
+        state::Tournament,
+    },
 };
-
-/// The least time between two messages on a stream that shows a whole tournament, as the host's and
-/// the watchers' do. For a large tournament that message is long, and it changes with every round
-/// of every match.
-const WHOLE_VIEW_INTERVAL: Duration = Duration::from_millis(250);
 
 /// How a request says who is looking.
 pub(super) enum Viewer {
@@ -30,31 +31,32 @@ pub(super) enum Viewer {
     Token(String),
 }
 
-/// Answers `GetTournament`, once the caller's view is newer than `after_version` or `wait` has
-/// passed.
+/// Answers `GetTournament` with an encoded state, once the caller's view is newer than
+/// `after_version` or `wait` has passed.
 pub(super) async fn get(
     registry: &Arc<TournamentRegistry>,
     viewer: Option<Viewer>,
     after_version: u32,
     wait: Duration,
     caller: Caller,
-) -> Result<v1::TournamentState, ServiceError> {
+) -> Result<Bytes, ServiceError> {
     // The look-up's future is boxed so that its memory is freed before the long poll begins.
     let mut follower = Box::pin(Follower::find(registry, viewer, caller)).await?;
-    wait_for_version(&mut follower, after_version, wait).await?;
-    Ok(follower.state())
+    if !wait.is_zero() {
+        follower.wait_for_news(after_version, wait).await?;
+    }
+    Ok(follower.snapshot().await.bytes)
 }
 
-/// Answers `WatchTournament`.
+/// Answers `WatchTournament` with encoded states.
 pub(super) async fn watch(
     registry: &Arc<TournamentRegistry>,
     viewer: Option<Viewer>,
     caller: Caller,
-) -> Result<impl Stream<Item = Result<v1::TournamentState, ServiceError>> + use<>, ServiceError> {
+) -> Result<impl Stream<Item = Result<Bytes, ServiceError>> + use<>, ServiceError> {
     let states = StateStream {
         follower: Follower::find(registry, viewer, caller).await?,
         sent_version: 0,
-        next_whole_view: Instant::now(),
         has_ended: false,
     };
     Ok(stream::try_unfold(states, |mut states| async {
@@ -84,12 +86,9 @@ pub(in crate::rpc) async fn invitation(
 
 /// How much of a tournament a caller sees.
 enum Scope {
-    Whole,
-    Entrant {
-        id: EntrantId,
-        token: Token,
-        version: watch::Receiver<u32>,
-    },
+    /// The whole view, in the form that this feed has it and this function makes it.
+    Whole(Arc<Feed>, fn(&View) -> v1::TournamentState),
+    Entrant(EntrantId, Token),
 }
 
 /// Follows a tournament for one caller. It queues no updates, and gives the current state whenever
@@ -97,6 +96,8 @@ enum Scope {
 struct Follower {
     registry: Arc<TournamentRegistry>,
     tournament: Watch<Tournament>,
+    caller: Caller,
+    visit: Visit,
     scope: Scope,
 }
 
@@ -107,16 +108,27 @@ impl Follower {
         caller: Caller,
     ) -> Result<Self, ServiceError> {
         let unknown_token = || errors::unknown_tournament_token("token");
-        let (live, scope) = match viewer {
+        let (live, visit, scope) = match viewer {
             None => return Err(errors::invalid("viewer", "set `code` or `token`")),
-            Some(Viewer::Code(code)) => (registry.find_by_code(&code, caller).await?, Scope::Whole),
+            Some(Viewer::Code(code)) => {
+                let live = registry.find_by_code(&code, caller).await?;
+                let visit = registry.audiences.visit(&live, Viewpoint::Watcher);
+                let feed = visit.audience.watchers_feed.clone();
+                (live, visit, Scope::Whole(feed, |view| view.of_watchers()))
+            }
             Some(Viewer::Token(token)) => {
                 let token = Token::presented(&token);
                 match registry.logs.find_token(&token).await? {
-                    TokenUse::Opens(live, Role::Host) => (live, Scope::Whole),
+                    TokenUse::Opens(live, Role::Host) => {
+                        let visit = registry.audiences.visit(&live, Viewpoint::Host);
+                        let feed = visit.audience.hosts_feed.clone();
+                        (live, visit, Scope::Whole(feed, |view| view.of_host()))
+                    }
                     TokenUse::Opens(live, Role::Entrant) => {
-                        let scope = entrants_scope(&live.state(), token);
-                        (live, scope.ok_or_else(unknown_token)?)
+                        let id = live.state().roster.holder_of(&token);
+                        let id = id.ok_or_else(unknown_token)?;
+                        let visit = playing::attend(registry, &live, id).await;
+                        (live, visit, Scope::Entrant(id, token))
                     }
                     _ => return Err(unknown_token()),
                 }
@@ -125,42 +137,99 @@ impl Follower {
         Ok(Self {
             registry: registry.clone(),
             tournament: registry.logs.watch(live),
+            caller,
+            visit,
             scope,
         })
     }
 
-    fn state(&self) -> v1::TournamentState {
-        let view = View {
+    /// Waits until the caller is to be sent a version past `seen`, for `limit` at most.
+    async fn wait_for_news(&mut self, seen: u32, limit: Duration) -> Result<Waited, ServiceError> {
+        // A caller who has seen nothing yet is not kept waiting, however large the audience.
+        if seen == 0 {
+            return Ok(Waited::NewVersion);
+        }
+        let tournament = &mut self.tournament;
+        let visit = &self.visit;
+        let news = async {
+            match &self.scope {
+                Scope::Whole(feed, _) => news_of_whole(tournament, visit, feed, seen).await,
+                Scope::Entrant(id, _) => news_for_entrant(tournament, visit, *id, seen).await,
+            }
+        };
+        match timeout(limit, news).await {
+            Ok(waited) => waited.map(|()| Waited::NewVersion),
+            Err(_elapsed) => Ok(Waited::TimedOut),
+        }
+    }
+
+    /// The caller's view, at least as new as it is now.
+    async fn snapshot(&self) -> Snapshot {
+        match &self.scope {
+            Scope::Entrant(id, token) => self.encode(|view| view.of_entrant(*id, token)),
+            Scope::Whole(feed, make) => {
+                let log = &self.tournament.log;
+                let version = log.state().version;
+                self.registry.logs.audience_turn(log.id, self.caller).await;
+                feed.snapshot(version, || self.encode(make)).await
+            }
+        }
+    }
+
+    fn encode(&self, make: impl Fn(&View) -> v1::TournamentState) -> Snapshot {
+        let state = make(&View {
             tournament: &self.tournament.log.state(),
             config: &self.registry.config,
             now: self.registry.logs.replica.clock.now(),
+        });
+        Snapshot {
+            bytes: state.encode_to_vec().into(),
+            version: state.version,
+            is_last: !state.next_code.is_empty(),
+        }
+    }
+}
+
+/// Waits until the whole view is past the version `seen`, and it is time to send it.
+async fn news_of_whole(
+    tournament: &mut Watch<Tournament>,
+    visit: &Visit,
+    feed: &Feed,
+    seen: u32,
+) -> Result<(), ServiceError> {
+    while tournament.latest().version <= seen {
+        tournament.changed().await?;
+    }
+    let version = || tournament.log.state().version;
+    let interval = feed.interval(visit.calls_alike());
+    feed.pace.wait(seen, version, interval).await;
+    Ok(())
+}
+
+/// Waits until an entrant's view is past the version `seen`: not at all for news of their own, and
+/// at the pace of all the entrants for a change in what they share.
+async fn news_for_entrant(
+    tournament: &mut Watch<Tournament>,
+    visit: &Visit,
+    entrant: EntrantId,
+    seen: u32,
+) -> Result<(), ServiceError> {
+    let (mut own, mut shared) = tournament.log.state().versions.subscribe(entrant);
+    loop {
+        let own_news = *own.borrow_and_update();
+        if own_news.version > seen {
+            return Ok(());
+        }
+        let seen_shared = seen - own_news.count;
+        let shared_news = async {
+            _ = shared.wait_for(|&count| count > seen_shared).await;
+            let interval = feed::interval_for_entrants(visit.calls_alike());
+            let pace = &visit.audience.entrants_pace;
+            pace.wait(seen_shared, || *shared.borrow(), interval).await;
         };
-        match &self.scope {
-            Scope::Whole => view.whole(),
-            Scope::Entrant { id, token, .. } => view.of_entrant(*id, token),
-        }
-    }
-}
-
-/// The part of the tournament that the entrant with `token` sees, or None if no entrant has it.
-fn entrants_scope(tournament: &Tournament, token: Token) -> Option<Scope> {
-    let id = tournament.roster.holder_of(&token)?;
-    let version = tournament.version_for(id).subscribe();
-    Some(Scope::Entrant { id, token, version })
-}
-
-impl Versioned for Follower {
-    async fn version(&mut self) -> Result<u32, ServiceError> {
-        match &mut self.scope {
-            Scope::Whole => Ok(self.tournament.latest().version),
-            Scope::Entrant { version, .. } => Ok(*version.borrow_and_update()),
-        }
-    }
-
-    async fn changed(&mut self) -> Result<(), ServiceError> {
-        match &mut self.scope {
-            Scope::Whole => self.tournament.changed().await,
-            Scope::Entrant { version, .. } => self.tournament.part_changed(version).await,
+        tokio::select! {
+            changed = tournament.part_changed(&mut own) => changed?,
+            () = shared_news => return Ok(()),
         }
     }
 }
@@ -169,8 +238,6 @@ impl Versioned for Follower {
 struct StateStream {
     follower: Follower,
     sent_version: u32,
-    /// The earliest time at which another whole view may be sent.
-    next_whole_view: Instant,
     has_ended: bool,
 }
 
@@ -179,27 +246,22 @@ impl StateStream {
     /// open after the tournament finishes, in case the host creates a follow-up. It ends once it
     /// has sent the follow-up's code, or when the finished tournament has not changed for
     /// `--room-timeout`.
-    async fn next(&mut self) -> Result<Option<v1::TournamentState>, ServiceError> {
+    async fn next(&mut self) -> Result<Option<Bytes>, ServiceError> {
         if self.has_ended {
             return Ok(None);
         }
         let follower = &mut self.follower;
         let limit = if follower.tournament.log.state().is_over() {
-            follower.registry.config.room_timeout
+            follower.registry.config.room_timeout.max(MAX_INTERVAL)
         } else {
             Duration::MAX
         };
-        if wait_for_version(follower, self.sent_version, limit).await? == Waited::TimedOut {
+        if follower.wait_for_news(self.sent_version, limit).await? == Waited::TimedOut {
             return Ok(None);
         }
-        if let Scope::Whole = follower.scope {
-            sleep_until(self.next_whole_view).await;
-        }
-
-        let state = follower.state();
-        self.sent_version = state.version;
-        self.next_whole_view = Instant::now() + WHOLE_VIEW_INTERVAL;
-        self.has_ended = !state.next_code.is_empty();
-        Ok(Some(state))
+        let snapshot = follower.snapshot().await;
+        self.sent_version = snapshot.version;
+        self.has_ended = snapshot.is_last;
+        Ok(Some(snapshot.bytes))
     }
 }

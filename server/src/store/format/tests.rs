@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rps_core::{
     Outcome, Salt, Throw, Variant,
+    free_for_all::{Decide, Rules},
     game::{Ending, Event, FinishReason, Length, Round, Score, Seat, Settings, Thrown, Timestamp},
     tournament::Decision,
 };
@@ -45,7 +46,12 @@ fn assert_stored_as<T: Serialize + DeserializeOwned>(value: T, json: &str) {
 
 #[test]
 fn the_words_of_the_game() {
-    use {Decision::*, FinishReason::*, Outcome::*, Throw::*};
+    use {
+        Decision::{Bye, Lot, Played, Walkover},
+        FinishReason::*,
+        Outcome::*,
+        Throw::*,
+    };
     assert_stored_as([Seat::One, Seat::Two], r#"["one","two"]"#);
     assert_stored_as(
         [Rock, Paper, Scissors, Lizard, Spock],
@@ -65,8 +71,12 @@ fn the_words_of_the_game() {
         r#"["completed","resigned","timed_out","abandoned"]"#,
     );
     assert_stored_as(
-        [Played, Bye, Walkover, Lot],
-        r#"["played","bye","walkover","lot"]"#,
+        [Played, Bye, Walkover, Decision::TimedOut, Lot],
+        r#"["played","bye","walkover","timed_out","lot"]"#,
+    );
+    assert_stored_as(
+        [Decide::First, Decide::Last, Decide::All],
+        r#"["first","last","all"]"#,
     );
 }
 
@@ -216,19 +226,37 @@ fn the_events_of_a_match() {
 
 #[test]
 fn the_events_of_a_tournaments_lobby() {
+    let terms = TournamentTerms {
+        code: "C".into(),
+        title: "Cup".into(),
+        settings: settings(),
+        pause: Duration::from_secs(5),
+        players: 4,
+        made_up_names: true,
+        expires: Timestamp(7),
+        free_for_all: None,
+        unrated: false,
+    };
     assert_stored_as(
-        TournamentEvent::Opened(TournamentTerms {
-            code: "C".into(),
-            title: "Cup".into(),
-            settings: settings(),
-            pause: Duration::from_secs(5),
-            players: 4,
-            made_up_names: true,
-            expires: Timestamp(7),
-        }),
+        TournamentEvent::Opened(terms.clone()),
         concat!(
             r#"{"opened":{"code":"C","title":"Cup","settings":SETTINGS,"#,
             r#""pause":{"secs":5,"nanos":0},"players":4,"made_up_names":true,"expires":7}}"#,
+        ),
+    );
+    assert_stored_as(
+        TournamentEvent::Opened(TournamentTerms {
+            free_for_all: Some(Rules {
+                rounds: 3,
+                decide: Decide::Last,
+            }),
+            unrated: true,
+            ..terms
+        }),
+        concat!(
+            r#"{"opened":{"code":"C","title":"Cup","settings":SETTINGS,"#,
+            r#""pause":{"secs":5,"nanos":0},"players":4,"made_up_names":true,"expires":7,"#,
+            r#""free_for_all":{"rounds":3,"decide":"last"},"unrated":true}}"#,
         ),
     );
     assert_stored_as(
@@ -236,9 +264,25 @@ fn the_events_of_a_tournaments_lobby() {
             name: EntrantName::Guest("Ed".into()),
             token_hash: "aa".into(),
             seat_hashes: vec!["bb".into(), "cc".into()],
+            made_up: None,
+            caller: None,
         },
         r#"{"joined":{"name":{"guest":"Ed"},"token_hash":"aa","seat_hashes":["bb","cc"]}}"#,
     );
+    for json in [
+        r#"{"joined":{"name":{"guest":""},"token_hash":"aa","seat_hashes":[],"made_up":"Owl","caller":7}}"#,
+        r#"{"left":1}"#,
+        r#"{"removed":1}"#,
+        r#"{"anonymized":{"entrant":1,"name":"Deleted player"}}"#,
+        r#"{"name_made_up":{"entrant":1,"name":"Owl"}}"#,
+        r#"{"paused":{"at":7}}"#,
+        r#"{"resumed":{"at":7}}"#,
+        r#"{"roll_call":{"entrants":[0,2],"at":7}}"#,
+        r#"{"heard":[0]}"#,
+        r#"{"went_away":[2]}"#,
+    ] {
+        assert_round_trip::<TournamentEvent>(json);
+    }
     assert_stored_as(TournamentEvent::Withdrew(1), r#"{"withdrew":1}"#);
     assert_stored_as(
         TournamentEvent::Renamed {
@@ -290,6 +334,18 @@ fn the_events_of_a_tournaments_bracket() {
     );
     assert_stored_as(TournamentEvent::Ended, r#""ended""#);
     assert_stored_as(TournamentEvent::Followed("C".into()), r#"{"followed":"C"}"#);
+}
+
+#[test]
+fn the_events_of_a_free_for_all() {
+    for json in [
+        r#"{"round_opened":{"at":7}}"#,
+        r#"{"threw":{"entrant":1,"throw":"spock"}}"#,
+        r#"{"round_closed":{"at":7,"lot":18446744073709551615}}"#,
+        r#""finished""#,
+    ] {
+        assert_round_trip::<TournamentEvent>(json);
+    }
 }
 
 #[test]

@@ -189,6 +189,7 @@ fn styled_score(pairing: &Pairing) -> Span<'static> {
     match (pairing.decision(), pairing.score) {
         (Decision::Bye, _) => "bye".fg(look::GREY),
         (Decision::Walkover, _) => "w/o".fg(look::GREY),
+        (Decision::TimedOut, _) => "time".fg(look::GREY),
         (Decision::Lot, _) => "lot".fg(look::GREY),
         (_, None) => "v".fg(look::GREY),
         (decision, Some(score)) => {
