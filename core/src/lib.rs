@@ -44,6 +44,7 @@ mod commitment;
 pub mod enumerate;
 pub mod free_for_all;
 pub mod game;
+pub mod network;
 pub mod quantity;
 mod rules;
 pub mod self_play;

@@ -11,8 +11,9 @@ use tonic_prost::{ProstCodec, ProstDecoder, ProstEncoder};
 
 /// The size at which each buffer starts.
 const INITIAL_BUFFER_BYTES: usize = 512;
-/// Messages that are ready together are sent together, up to about this many bytes.
-const MAX_BATCH_BYTES: usize = 32 * 1024;
+/// Messages that are ready together are sent together, up to about this many bytes. A stream that
+/// is not read holds one such batch, which with its last message still fits in 8 KiB.
+const MAX_BATCH_BYTES: usize = 7 * 1024;
 
 fn buffer_settings() -> BufferSettings {
     BufferSettings::new(INITIAL_BUFFER_BYTES, MAX_BATCH_BYTES)

@@ -37,7 +37,7 @@ pub mod text_file;
 mod tournaments;
 mod transport;
 
-pub use config::{Bounds, Config, data_directory};
+pub use config::{Bounds, Budgets, Config, data_directory};
 pub use service::{ServeError, Service};
 pub use shared_key::{InvalidSharedKey, SharedKey};
 pub use shutdown::termination;

@@ -38,6 +38,7 @@ pub(crate) struct Metrics {
     /// When the TLS certificate expires. It is a family with no labels rather than a plain gauge,
     /// so that a server with no certificate can leave the sample out.
     certificate_expiry: Family<Labels<0>, Gauge>,
+    database_bytes: Family<Labels<0>, Gauge>,
     pub(crate) matches_in_memory: Gauge,
     pub(crate) against_bots: PlayCounters,
     pub(crate) between_people: PlayCounters,
@@ -50,13 +51,6 @@ pub(crate) struct Metrics {
     pub(crate) stalled_streams: Counter,
     pub(crate) storage_up: Gauge,
     pub(crate) storage_append_seconds: Histogram,
-}
-
-/// The metrics of one bounded resource, such as connections: how much of it is in use, and how many
-/// requests for it were refused.
-pub(crate) struct Usage {
-    pub(crate) in_use: Gauge,
-    pub(crate) refusals: Counter,
 }
 
 impl Metrics {
@@ -85,6 +79,7 @@ impl Metrics {
                 "certificate_expiry_timestamp_seconds",
                 "When the certificate expires",
             ),
+            database_bytes: all.add("database_bytes", "The size of the database"),
             matches_in_memory: matches_in_progress.get_or_create_owned(&[("storage", "memory")]),
             matches_in_progress,
             unfinished_matches: play.finish_counter("bot", "unfinished"),
@@ -104,15 +99,16 @@ impl Metrics {
         }
     }
 
-    /// Publishes the `limit` of a bounded resource, and returns the metrics for its quota to
-    /// update.
-    pub(crate) fn usage(&self, resource: &'static str, limit: u32) -> Usage {
+    /// Publishes the `limit` of a bounded resource, and returns the gauge of how much is held.
+    pub(crate) fn in_use(&self, resource: &'static str, limit: u32) -> Gauge {
         let labels = [("resource", resource)];
         self.limit.get_or_create(&labels).set(limit.into());
-        Usage {
-            in_use: self.in_use.get_or_create_owned(&labels),
-            refusals: self.refusals.get_or_create_owned(&labels),
-        }
+        self.in_use.get_or_create_owned(&labels)
+    }
+
+    /// The counter of the requests that a bound or a budget refuses.
+    pub(crate) fn refusals(&self, resource: &'static str) -> Counter {
+        self.refusals.get_or_create_owned(&[("resource", resource)])
     }
 
     /// Counts a call that has ended with the status `code` after so many `seconds`.
@@ -128,6 +124,11 @@ impl Metrics {
     /// Sets the number of stored matches in progress, or removes the sample if it is not known.
     pub(crate) fn set_stored_matches(&self, count: Option<i64>) {
         set_or_remove(&self.matches_in_progress, [("storage", "database")], count);
+    }
+
+    /// Sets the size of the database, or removes the sample if it is not known.
+    pub(crate) fn set_database_bytes(&self, bytes: Option<i64>) {
+        set_or_remove(&self.database_bytes, [], bytes);
     }
 
     /// Sets when the certificate expires, or removes the sample if that is not known.

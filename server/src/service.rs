@@ -75,8 +75,6 @@ pub struct ServeError(Box<dyn Error + Send + Sync>);
 pub struct Service {
     handlers: Handlers,
     transport: Arc<Transport>,
-    /// None if the service has no database.
-    replica: Option<Arc<Replica>>,
     tls: Option<Tls>,
 }
 
@@ -109,11 +107,9 @@ impl Service {
     }
 
     fn assemble(config: Config, metrics: Arc<Metrics>, replica: Option<Arc<Replica>>) -> Self {
-        let transport = Arc::new(Transport::new(config, metrics));
+        let transport = Arc::new(Transport::new(config, metrics, replica.clone()));
         let bots = BotPool::new(transport.limits.heavy_bots.clone(), config::cores());
-        let stored = replica
-            .clone()
-            .map(|replica| start_stored_parts(replica, &transport, bots.clone()));
+        let stored = replica.map(|replica| start_stored_parts(replica, &transport, bots.clone()));
         let in_memory = InMemoryMatches {
             config: transport.config.clone(),
             metrics: transport.metrics.clone(),
@@ -132,7 +128,6 @@ impl Service {
         Self {
             handlers,
             transport,
-            replica,
             tls: None,
         }
     }
@@ -243,7 +238,7 @@ impl Service {
     /// Answers `GET /metrics` for Prometheus, and `/health` and `/health/storage` for proxies, for
     /// as long as it is polled.
     pub fn serve_metrics(&self, listener: TcpListener) -> impl Future<Output = Infallible> + use<> {
-        transport::metrics_page::serve(listener, self.transport.clone(), self.replica.clone())
+        transport::metrics_page::serve(listener, self.transport.clone())
     }
 
     /// Serves gRPC, Connect and the web page until `shutdown` completes. Then health turns to not
@@ -298,7 +293,7 @@ impl Service {
         let running_then_draining = async {
             tokio::select! {
                 () = stop.cancelled() => {}
-                never = report_storage_health(&health, self.replica.as_deref()) => match never {},
+                never = report_storage_health(&health, self.transport.replica.as_deref()) => match never {},
             }
             self.drain(&health).await;
         };
@@ -314,7 +309,7 @@ impl Service {
         self.transport.shutdown.stop();
         connections.close();
         _ = timeout(FLUSH_TIME, connections.wait()).await;
-        if let Some(replica) = &self.replica {
+        if let Some(replica) = &self.transport.replica {
             _ = timeout(FLUSH_TIME, replica.close()).await;
         }
         Ok(())

@@ -50,6 +50,8 @@ pub(crate) struct SharedKeys(HashSet<KeyHash>);
 pub(crate) enum PresentedKey {
     /// The call has no such header.
     Missing,
+    /// The header is a login for a proxy's basic authentication, and so no guess at a key.
+    ProxyLogin,
     /// The header holds anything but `Bearer` and a valid key.
     Wrong,
     Right,
@@ -81,13 +83,14 @@ impl SharedKeys {
             return PresentedKey::Missing;
         };
         let text = header.to_str().unwrap_or_default();
-        if let Some((scheme, key)) = text.split_once(' ')
-            && scheme.eq_ignore_ascii_case("bearer")
-            && self.0.contains(&hash(key.trim()))
-        {
-            return PresentedKey::Right;
+        let (scheme, key) = text.split_once(' ').unwrap_or_default();
+        if scheme.eq_ignore_ascii_case("basic") {
+            PresentedKey::ProxyLogin
+        } else if scheme.eq_ignore_ascii_case("bearer") && self.0.contains(&hash(key.trim())) {
+            PresentedKey::Right
+        } else {
+            PresentedKey::Wrong
         }
-        PresentedKey::Wrong
     }
 }
 

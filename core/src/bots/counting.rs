@@ -25,6 +25,7 @@ pub(super) fn markov(setup: Setup<'_>) -> BuildResult {
 /// or ignores it.
 type Context = Option<[Throw; 2]>;
 
+#[derive(Clone)]
 struct Counting {
     rng: BotRng,
     variant: Variant,

@@ -31,7 +31,8 @@ pub const DEFAULT: &str = "random";
 #[error("{0}")]
 pub struct InvalidBot(String);
 
-/// A computer player for one match.
+/// A computer player for one match. A clone goes on to throw what the original would.
+#[derive(Clone)]
 pub struct Bot {
     name: &'static str,
     learns: bool,

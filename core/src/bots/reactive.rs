@@ -46,6 +46,7 @@ struct LastRound {
 type Rule = fn(Throw, LastRound) -> bool;
 
 /// Picks at random among the throws that its rule allows, or among all in the first round.
+#[derive(Clone)]
 struct Reactive {
     rng: BotRng,
     variant: Variant,

@@ -31,6 +31,12 @@ impl From<u64> for Seed {
 /// A seeded ChaCha20 generator. An opponent cannot predict it from the throws that it has made.
 pub(super) struct BotRng(ChaCha20Rng);
 
+impl Clone for BotRng {
+    fn clone(&self) -> Self {
+        Self(ChaCha20Rng::deserialize_state(&self.0.serialize_state()))
+    }
+}
+
 impl BotRng {
     pub(super) fn new(seed: Seed) -> Self {
         Self(ChaCha20Rng::from_seed(seed.0))

@@ -7,6 +7,7 @@ use super::{
 use crate::{Throw, Variant};
 
 /// Makes every throw with equal probability.
+#[derive(Clone)]
 struct Random {
     rng: BotRng,
     variant: Variant,
@@ -19,6 +20,7 @@ impl Strategy for Random {
 }
 
 /// Goes through a fixed pattern of throws again and again.
+#[derive(Clone)]
 struct Repeating {
     pattern: Vec<Throw>,
     /// The index in `pattern` of the next throw.

@@ -1,10 +1,12 @@
 //! The interface that every bot implements, and what a bot is built from.
 
+use dyn_clone::{DynClone, clone_trait_object};
+
 use super::rng::Seed;
 use crate::{Throw, Variant};
 
 /// A way of playing. In each round, `choose` is called and then `observe`.
-pub(super) trait Strategy: Send {
+pub(super) trait Strategy: DynClone + Send + Sync {
     /// Picks the throw for the next round.
     fn choose(&mut self) -> Throw;
 
@@ -16,6 +18,8 @@ pub(super) trait Strategy: Send {
         false
     }
 }
+
+clone_trait_object!(Strategy);
 
 /// What a strategy is built from.
 pub(super) struct Setup<'a> {

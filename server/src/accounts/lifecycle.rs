@@ -4,7 +4,7 @@ use rps_core::text::quoted;
 
 use super::{Accounts, Identity, names};
 use crate::{
-    admission::{Caller, Token},
+    admission::{Caller, Meter, Token},
     errors::{self, ServiceError},
     store::{NewPlayer, PlayerId, PlayerKey},
 };
@@ -12,6 +12,9 @@ use crate::{
 /// Nothing limits guesses at an account's token, so one that a caller makes must be too long to
 /// guess.
 const MIN_TOKEN_LENGTH: usize = 32;
+
+/// About what an account takes in the database, with its indexes.
+const BYTES_PER_ACCOUNT: usize = 600;
 
 /// An account's name, and the token that now signs it in.
 pub(crate) struct Credentials {
@@ -44,7 +47,11 @@ impl Accounts {
         let name = names::check_for_account("name", typed_name, &self.config)?;
         let token = new_token("player_token", chosen_token)?;
         if !self.has_signed_up(&name, &token).await? {
+            if self.config.max_signups == 0 {
+                return Err(errors::turned_off("sign-ups", "--max-signups"));
+            }
             self.signups.spend(caller, true)?;
+            Meter::current().store(BYTES_PER_ACCOUNT)?;
             self.add_account(&name, &token).await?;
         }
         Ok(Credentials { name, token })
@@ -111,7 +118,8 @@ impl Accounts {
         player_token: Option<Token>,
     ) -> Result<PlayerId, ServiceError> {
         let player = self.signed_in(player_token.as_ref()).await?;
-        if names::keys(name).spelling != names::keys(&player.name).spelling {
+        let spelling = names::keys_of_sought(name, &self.config).map(|keys| keys.spelling);
+        if name != player.name && spelling != Some(names::keys(&player.name).spelling) {
             let rule = format!("it must be this account's name, {}", quoted(&player.name));
             return Err(errors::invalid("name", rule));
         }

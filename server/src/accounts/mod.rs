@@ -40,7 +40,11 @@ impl Accounts {
             },
         );
         Arc::new(Self {
-            signups: RateLimiter::new(config.max_signups, errors::too_many_signups),
+            signups: RateLimiter::new(
+                config.max_signups,
+                "--max-signups",
+                errors::too_many_signups,
+            ),
             replica,
             config,
         })

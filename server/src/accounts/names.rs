@@ -81,6 +81,16 @@ pub(crate) fn keys(name: &str) -> NameKeys {
     }
 }
 
+/// As [`keys`], for a name that a caller looks for and that has not been checked. Returns None if it
+/// is too long to be anyone's, because normalising thousands of characters takes milliseconds.
+pub(crate) fn keys_of_sought(typed: &str, config: &Config) -> Option<NameKeys> {
+    // A name may be typed with more characters than it has, and `--max-name-length` may have been
+    // higher when it was taken.
+    let max_characters = (2 * config.max_name_length as usize).max(100);
+    let is_too_long = typed.chars().nth(max_characters).is_some();
+    (!is_too_long).then(|| keys(typed))
+}
+
 /// Whether a name has no character that can be seen.
 pub(crate) fn is_blank(name: &str) -> bool {
     visible_part(name).is_empty()

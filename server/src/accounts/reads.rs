@@ -6,6 +6,7 @@ use rps_core::{
     Throw,
     game::{Score, Seat},
 };
+use tokio::task::yield_now;
 use tracing::{Span, field};
 
 use super::{
@@ -68,8 +69,10 @@ impl Accounts {
         if name.is_empty() {
             return self.signed_in(token).await;
         }
-        let key = PlayerKey::Name(names::keys(name));
-        match self.replica.store.player(key).await? {
+        let Some(keys) = names::keys_of_sought(name, &self.config) else {
+            return Err(errors::unknown_player(name));
+        };
+        match self.replica.store.player(PlayerKey::Name(keys)).await? {
             Some(player) if !player.is_banned => Ok(player),
             _ => Err(errors::unknown_player(name)),
         }
@@ -115,7 +118,10 @@ impl Accounts {
             let cause = format!("there may be at most {MAX_LEADERBOARD_NAMES}");
             return Err(errors::invalid("names", cause));
         }
-        let among: Vec<NameKeys> = only_names.iter().map(|name| names::keys(name)).collect();
+        let among = self.keys_of_all(only_names).await;
+        if among.is_empty() && !only_names.is_empty() {
+            return Ok(Page::cut(Vec::new(), size, leaderboard_token));
+        }
 
         let mut lines = Vec::new();
         for player in self.replica.store.leaders(below, &among, size + 1).await? {
@@ -123,6 +129,19 @@ impl Accounts {
             lines.push(RankedPlayer { rank, player });
         }
         Ok(Page::cut(lines, size, leaderboard_token))
+    }
+
+    /// The keys of those `sought` names that anyone could have. Other calls run after every few.
+    async fn keys_of_all(&self, sought: &[String]) -> Vec<NameKeys> {
+        const NAMES_PER_SLICE: usize = 4;
+        let mut keys = Vec::new();
+        for slice in sought.chunks(NAMES_PER_SLICE) {
+            for name in slice {
+                keys.extend(names::keys_of_sought(name, &self.config));
+            }
+            yield_now().await;
+        }
+        keys
     }
 
     /// A finished match, and a page of its rounds. A match that has no record, such as one between

@@ -6,73 +6,42 @@
 use std::{
     collections::{HashMap, hash_map::Entry},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
+use prometheus_client::metrics::gauge::Gauge;
 use rps_core::quantity::format_count;
 
-use super::caller::Caller;
+use super::{
+    caller::{Caller, Share},
+    limits::{flag_of, things_of},
+    refusals::Refusals,
+};
 use crate::{
-    config::Config,
     errors::{self, ServiceError},
     lock::locked,
-    metrics::{Metrics, Usage},
+    metrics::Metrics,
 };
 
-/// The server's quotas, one for each pair of flags in [`Bounds`](crate::config::Bounds).
-pub(crate) struct Limits {
-    pub(crate) connections: Quota,
-    pub(crate) streams: Quota,
-    pub(crate) health_calls: Quota,
-    pub(crate) rooms: Quota,
-    pub(crate) tournaments: Quota,
-    pub(crate) queued_throws: Quota,
-    pub(crate) heavy_bots: Quota,
-    pub(crate) enumerations: Quota,
-    pub(crate) self_play_runs: Quota,
+/// When a bound is full, what nobody has used for this long gives way to a newcomer.
+pub(crate) const UNUSED_TIME: Duration = Duration::from_secs(10);
+
+/// How long a permit may be held with nobody at the server.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Term {
+    Short,
+    /// The permit is for a game that is played over hours or days, and so never gives way. Such
+    /// permits may fill only half of a bound, which leaves room for people who are here now.
+    Long,
 }
 
-impl Limits {
-    pub(crate) fn new(config: &Config, metrics: &Metrics) -> Self {
-        let quota = |name, total, per_caller| Quota::new(name, total, per_caller, metrics);
-        let bounds = &config.bounds;
-        Self {
-            connections: quota(
-                "connections",
-                bounds.max_connections,
-                bounds.max_connections_per_caller,
-            ),
-            streams: quota("streams", bounds.max_streams, bounds.max_streams_per_caller),
-            health_calls: quota(
-                "health_calls",
-                bounds.max_health_calls,
-                bounds.max_health_calls_per_caller,
-            ),
-            rooms: quota("rooms", bounds.max_rooms, bounds.max_rooms_per_caller),
-            tournaments: quota(
-                "tournaments",
-                bounds.max_tournaments,
-                bounds.max_tournaments_per_caller,
-            ),
-            queued_throws: quota(
-                "queued_throws",
-                bounds.max_queued_throws,
-                bounds.max_queued_throws_per_caller,
-            ),
-            heavy_bots: quota(
-                "heavy_bots",
-                bounds.max_heavy_bots,
-                bounds.max_heavy_bots_per_caller,
-            ),
-            enumerations: quota(
-                "enumerations",
-                bounds.max_enumerations,
-                bounds.max_enumerations_per_caller,
-            ),
-            self_play_runs: quota(
-                "self_play_runs",
-                bounds.max_self_play_runs,
-                bounds.max_self_play_runs_per_caller,
-            ),
+impl Term {
+    /// The term of a room, match or tournament whose players have `turn_time` for each throw.
+    pub(crate) fn of_clock(turn_time: Duration) -> Self {
+        if turn_time > Duration::from_secs(3600) {
+            Self::Long
+        } else {
+            Self::Short
         }
     }
 }
@@ -88,21 +57,39 @@ struct Ledger {
     max_total: u32,
     max_per_caller: u32,
     held: Mutex<Held>,
-    usage: Usage,
+    in_use: Gauge,
+    refusals: Refusals,
 }
 
 #[derive(Default)]
 struct Held {
-    total: u32,
-    /// How much each caller holds. One who holds nothing has no entry, so the map never has more
-    /// entries than there are units in use.
-    by_caller: HashMap<Caller, u32>,
+    all: Counts,
+    /// The part of `all` that has [`Term::Long`].
+    long: Counts,
 }
 
-/// Which of a quota's two limits a request would exceed.
-enum Exceeded {
-    PerCaller,
-    Total,
+#[derive(Default)]
+struct Counts {
+    total: u64,
+    /// A share that holds nothing has no entry, so the map is no larger than what is in use.
+    by_share: HashMap<Share, u64>,
+}
+
+/// Which of a quota's limits a request would exceed.
+#[derive(Clone, Copy)]
+pub(crate) struct Full {
+    /// None for the limit on the total.
+    share: Option<Share>,
+    /// Whether it is the half that permits of [`Term::Long`] may fill.
+    is_long_half: bool,
+}
+
+impl Full {
+    /// Whether there would be more room if `holder` gave back a permit of [`Term::Short`].
+    pub(crate) fn is_eased_by(self, holder: Caller) -> bool {
+        let holds = |full| holder.shares().any(|share| share == full);
+        !self.is_long_half && self.share.is_none_or(holds)
+    }
 }
 
 /// A share of a quota, which is given back when this is dropped.
@@ -110,16 +97,23 @@ pub(crate) struct Permit {
     ledger: Arc<Ledger>,
     caller: Caller,
     amount: u32,
+    term: Term,
 }
 
 impl Quota {
-    fn new(name: &'static str, max_total: u32, max_per_caller: u32, metrics: &Metrics) -> Self {
+    pub(crate) fn new(
+        name: &'static str,
+        max_total: u32,
+        max_per_caller: u32,
+        metrics: &Metrics,
+    ) -> Self {
         Self(Arc::new(Ledger {
             name,
             max_total,
             max_per_caller,
             held: Mutex::default(),
-            usage: metrics.usage(name, max_total),
+            in_use: metrics.in_use(name, max_total),
+            refusals: Refusals::new(metrics.refusals(name)),
         }))
     }
 
@@ -131,88 +125,180 @@ impl Quota {
 
     /// Takes `amount` units for `caller`, either all of them or none.
     pub(crate) fn take_many(&self, caller: Caller, amount: u32) -> Result<Permit, ServiceError> {
-        let ledger = &self.0;
-        if let Err(exceeded) = ledger.reserve(caller, amount) {
-            ledger.usage.refusals.inc();
-            return Err(ledger.refusal(exceeded));
+        let permit = self.try_take(caller, amount, Term::Short);
+        permit.map_err(|full| self.refuse(caller, full))
+    }
+
+    /// As [`Self::take_many`], for a taker who may be able to make room before it refuses.
+    pub(crate) fn try_take(&self, caller: Caller, amount: u32, term: Term) -> Result<Permit, Full> {
+        let mut held = locked(&self.0.held);
+        self.0.find_room(&held, caller, amount, term)?;
+        Ok(self.grant(&mut held, caller, amount, term))
+    }
+
+    /// Refuses if `amount` more units would not fit now. It takes nothing.
+    pub(super) fn check(&self, caller: Caller, amount: u32) -> Result<(), ServiceError> {
+        let room = self
+            .0
+            .find_room(&locked(&self.0.held), caller, amount, Term::Short);
+        room.map_err(|full| self.refuse(caller, full))
+    }
+
+    /// Counts `amount` units that are in use already, even if they do not fit.
+    pub(super) fn count(&self, caller: Caller, amount: u32) -> Permit {
+        self.grant(&mut locked(&self.0.held), caller, amount, Term::Short)
+    }
+
+    fn grant(&self, held: &mut Held, caller: Caller, amount: u32, term: Term) -> Permit {
+        held.all.add(caller, amount);
+        if term == Term::Long {
+            held.long.add(caller, amount);
         }
-        Ok(Permit {
-            ledger: ledger.clone(),
+        self.0.in_use.set(held.all.total as i64);
+        Permit {
+            ledger: self.0.clone(),
             caller,
             amount,
-        })
+            term,
+        }
+    }
+
+    /// Whether a bound of 0 keeps `caller` from having any of this resource.
+    pub(crate) fn is_turned_off(&self, caller: Caller) -> bool {
+        self.0.max_total == 0 || (self.0.max_per_caller == 0 && caller != Caller::Exempt)
+    }
+
+    /// The error for a request that did not fit. It names the limit, and the flag that raises it.
+    pub(crate) fn refuse(&self, caller: Caller, full: Full) -> ServiceError {
+        let ledger = &self.0;
+        let mut things = things_of(ledger.name);
+        let mut flag = flag_of(ledger.name);
+        if self.is_turned_off(caller) {
+            if ledger.max_total > 0 {
+                flag.push_str("-per-caller");
+            }
+            return errors::turned_off(&things, &flag);
+        }
+        let holder = match full.share {
+            None => "the server has",
+            Some(Share::Own(_)) => "your address has",
+            Some(Share::BehindProxy(_)) => "those who come through your proxy have",
+        };
+        match full.share {
+            None => {}
+            Some(Share::Own(_)) => flag.push_str("-per-caller"),
+            Some(Share::BehindProxy(_)) => flag = "--trusted-proxy".into(),
+        }
+        if full.is_long_half {
+            things.push_str(" with turns of over an hour, which is half of all");
+        }
+        ledger.refusals.note(&flag);
+        let limit = format_count(ledger.limit(full));
+        errors::busy(format_args!(
+            "{holder} reached the limit of {limit} {things} (the server's {flag})"
+        ))
     }
 
     /// Whether no permit of this quota is held.
     pub(crate) fn is_unused(&self) -> bool {
-        locked(&self.0.held).total == 0
+        locked(&self.0.held).all.total == 0
     }
 }
 
 impl Ledger {
-    /// Counts `amount` more against `caller`, if both limits have room for it.
-    fn reserve(&self, caller: Caller, amount: u32) -> Result<(), Exceeded> {
-        let mut held = locked(&self.held);
-        let callers_share = held.by_caller.get(&caller).copied().unwrap_or(0);
-        let room_for_caller = self.max_per_caller.saturating_sub(callers_share);
-        if caller != Caller::Exempt && amount > room_for_caller {
-            return Err(Exceeded::PerCaller);
+    /// Checks that every limit has room for `amount` more.
+    fn find_room(&self, held: &Held, caller: Caller, amount: u32, term: Term) -> Result<(), Full> {
+        let find_in = |counts: &Counts, is_long_half| {
+            for share in caller.shares().map(Some).chain([None]) {
+                let full = Full {
+                    share,
+                    is_long_half,
+                };
+                if counts.of(share) + u64::from(amount) > self.limit(full) {
+                    return Err(full);
+                }
+            }
+            Ok(())
+        };
+        if term == Term::Long {
+            find_in(&held.long, true)?;
         }
-        if amount > self.max_total - held.total {
-            return Err(Exceeded::Total);
-        }
-        held.add(caller, amount);
-        self.usage.in_use.set(held.total.into());
-        Ok(())
+        find_in(&held.all, false)
     }
 
-    /// The `BUSY` error, which names the limit that was reached and the flag that raises it.
-    fn refusal(&self, exceeded: Exceeded) -> ServiceError {
-        let (holder, limit, flag_suffix) = match exceeded {
-            Exceeded::PerCaller => ("your address", self.max_per_caller, "-per-caller"),
-            Exceeded::Total => ("the server", self.max_total, ""),
+    fn limit(&self, which: Full) -> u64 {
+        let whole = match which.share {
+            Some(share) => share.limit(self.max_per_caller.into()),
+            None => self.max_total.into(),
         };
-        let limit = format_count(limit.into());
-        let things = self.name.replace("self_", "self-").replace('_', " ");
-        let flag = format!("--max-{}{flag_suffix}", self.name.replace('_', "-"));
-        errors::busy(format_args!(
-            "{holder} has reached the limit of {limit} {things} (the server's {flag})"
-        ))
+        if which.is_long_half { whole / 2 } else { whole }
     }
 }
 
-impl Held {
+impl Counts {
+    /// How much `share` holds, or with None, everyone.
+    fn of(&self, share: Option<Share>) -> u64 {
+        match share {
+            Some(share) => self.by_share.get(&share).copied().unwrap_or(0),
+            None => self.total,
+        }
+    }
+
     fn add(&mut self, caller: Caller, amount: u32) {
-        self.total += amount;
-        *self.by_caller.entry(caller).or_default() += amount;
+        self.total += u64::from(amount);
+        for share in caller.shares() {
+            *self.by_share.entry(share).or_default() += u64::from(amount);
+        }
     }
 
     fn remove(&mut self, caller: Caller, amount: u32) {
-        self.total -= amount;
-        if let Entry::Occupied(mut share) = self.by_caller.entry(caller) {
-            *share.get_mut() -= amount;
-            if *share.get() == 0 {
-                share.remove();
+        self.total -= u64::from(amount);
+        for share in caller.shares() {
+            if let Entry::Occupied(mut count) = self.by_share.entry(share) {
+                *count.get_mut() -= u64::from(amount);
+                if *count.get() == 0 {
+                    count.remove();
+                }
             }
         }
     }
 }
 
 impl Permit {
-    /// Stops counting this permit against its caller's share. It still counts against the total.
-    pub(crate) fn exempt(&mut self) {
+    pub(crate) fn caller(&self) -> Caller {
+        self.caller
+    }
+
+    pub(crate) fn term(&self) -> Term {
+        self.term
+    }
+
+    /// Counts this permit, which must have [`Term::Short`], against `caller` from now on. It fails,
+    /// and changes nothing, if that caller has no room for it.
+    pub(crate) fn pass_to(&mut self, caller: Caller) -> Result<(), ServiceError> {
+        if caller == self.caller {
+            return Ok(());
+        }
         let mut held = locked(&self.ledger.held);
-        held.remove(self.caller, self.amount);
-        self.caller = Caller::Exempt;
-        held.add(self.caller, self.amount);
+        held.all.remove(self.caller, self.amount);
+        let room = self.ledger.find_room(&held, caller, self.amount, self.term);
+        if room.is_ok() {
+            self.caller = caller;
+        }
+        held.all.add(self.caller, self.amount);
+        drop(held);
+        room.map_err(|full| Quota(self.ledger.clone()).refuse(caller, full))
     }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
         let mut held = locked(&self.ledger.held);
-        held.remove(self.caller, self.amount);
-        self.ledger.usage.in_use.set(held.total.into());
+        held.all.remove(self.caller, self.amount);
+        if self.term == Term::Long {
+            held.long.remove(self.caller, self.amount);
+        }
+        self.ledger.in_use.set(held.all.total as i64);
     }
 }
 
@@ -222,10 +308,14 @@ mod tests {
 
     use super::*;
 
+    fn caller(number: u8) -> Caller {
+        Caller::from(IpAddr::from([192, 0, 2, number]))
+    }
+
     #[test]
     fn each_caller_has_a_share_of_the_total_and_gets_it_back() {
-        let ada = Caller::from(IpAddr::from([192, 0, 2, 1]));
-        let bo = Caller::from(IpAddr::from([192, 0, 2, 2]));
+        let ada = caller(1);
+        let bo = caller(2);
         let quota = Quota::new("self_play_runs", 5, 2, &Metrics::new());
         let refusal = |caller| quota.take(caller).err().unwrap().message;
 
@@ -233,11 +323,12 @@ mod tests {
         let past_her_share = "2 self-play runs (the server's --max-self-play-runs-per-caller)";
         assert!(refusal(ada).contains(past_her_share));
 
-        adas_share.exempt();
+        adas_share.pass_to(Caller::Exempt).unwrap();
         let the_rest = [
             quota.take(ada).unwrap(),
             quota.take_many(Caller::Exempt, 2).unwrap(),
         ];
+        assert!(adas_share.pass_to(ada).is_err());
         let past_the_total = "5 self-play runs (the server's --max-self-play-runs)";
         assert!(refusal(bo).contains(past_the_total));
         assert!(refusal(Caller::Exempt).contains(past_the_total));
@@ -245,6 +336,26 @@ mod tests {
         drop(adas_share);
         drop(the_rest);
         assert!(quota.is_unused());
-        assert!(locked(&quota.0.held).by_caller.is_empty());
+        assert!(locked(&quota.0.held).all.by_share.is_empty());
+    }
+
+    #[test]
+    fn long_terms_fill_half_of_each_limit_and_nothing_gives_way_to_more_of_them() {
+        let quota = Quota::new("rooms", 6, 4, &Metrics::new());
+        let take = |number, term| quota.try_take(caller(number), 1, term);
+        let mut held = vec![take(1, Term::Long).ok(), take(1, Term::Long).ok()];
+        assert!(take(1, Term::Long).is_err());
+        held.push(take(2, Term::Long).ok());
+        let past_the_half = take(3, Term::Long).err().unwrap();
+        assert!(!past_the_half.is_eased_by(caller(1)));
+
+        held.extend([take(1, Term::Short).ok(), take(1, Term::Short).ok()]);
+        let past_one_share = take(1, Term::Short).err().unwrap();
+        assert!(past_one_share.is_eased_by(caller(1)));
+        assert!(!past_one_share.is_eased_by(caller(2)));
+        assert!(held.iter().all(Option::is_some));
+
+        held.clear();
+        assert!(take(3, Term::Long).is_ok());
     }
 }

@@ -153,13 +153,16 @@ mod tests {
             ("rps.example.com", "rps.example.com"),
             (" https://rps.example:8443/\r", "https://rps.example:8443"),
             ("[fe80::1]:7", "[fe80::1]:7"),
+            ("https://example.com/rps/", "https://example.com/rps"),
+            ("example.com:8080/games/rps", "example.com:8080/games/rps"),
         ] {
             let config = read("--public-address", typed).unwrap().config;
             assert_eq!(config.public_address.unwrap(), meant);
         }
         for typed in [
             "0.0.0.0:50051",
-            "https://example.com/rps",
+            "https://example.com/rps?x=1",
+            "https://example.com/my game",
             "example.com:port",
             "my laptop",
         ] {

@@ -4,4 +4,4 @@
 mod queues;
 pub(crate) mod self_play;
 
-pub(crate) use queues::{BlockingQueue, HeavyQueue};
+pub(crate) use queues::HeavyQueue;

@@ -7,7 +7,10 @@
 use std::{
     io,
     num::NonZeroU64,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU32, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -16,7 +19,14 @@ use prometheus_client::metrics::counter::Counter;
 use rps_core::self_play::{Block, Goal, Kernel, Played, Run, Totals};
 use tokio::sync::{oneshot, watch};
 
-use crate::admission::Permit;
+use crate::{
+    admission::{Budget, Permit},
+    config,
+    errors::ServiceError,
+};
+
+/// How many threads of this process are playing, in all runs together.
+static PLAYING_THREADS: AtomicU32 = AtomicU32::new(0);
 
 /// What a self-play run plays, and with how much of the machine.
 #[derive(Clone, Copy)]
@@ -33,11 +43,13 @@ pub(crate) struct JobSpec {
     pub(crate) time_limit: Duration,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Progress {
     pub(crate) totals: Totals,
     pub(crate) elapsed: Duration,
     pub(crate) reached_goal: bool,
+    /// The refusal that stopped the run, if its caller has used up their budget.
+    pub(crate) over_budget: Option<ServiceError>,
 }
 
 /// A running job. Dropping it stops the threads, each after the block that it is playing.
@@ -56,14 +68,21 @@ struct Shared {
     /// The server's metric of all self-play games.
     games_played: Counter,
     /// Counts the job against `--max-self-play-runs` for as long as any of its threads is running.
-    _permit: Permit,
+    permit: Permit,
+    budget: Budget,
+    cores: u32,
     /// Dropping this sender tells the [`Job`] that the threads have ended.
     _threads_running: oneshot::Sender<()>,
 }
 
 impl Job {
     /// Starts the job's threads. It fails if the system cannot start one.
-    pub(crate) fn start(spec: &JobSpec, permit: Permit, games_played: Counter) -> io::Result<Self> {
+    pub(crate) fn start(
+        spec: &JobSpec,
+        permit: Permit,
+        budget: Budget,
+        games_played: Counter,
+    ) -> io::Result<Self> {
         let goal = spec.goal.unwrap_or(Goal::Words(u64::MAX));
         let run = Run::new(spec.kernel, spec.seed, spec.start_word, goal);
         let (progress_sender, progress) = watch::channel(Progress {
@@ -77,7 +96,9 @@ impl Job {
             time_limit: spec.time_limit,
             progress: progress_sender,
             games_played,
-            _permit: permit,
+            permit,
+            budget,
+            cores: config::cores(),
             _threads_running: threads_running,
         });
         let low_priority = spec.low_priority;
@@ -94,7 +115,7 @@ impl Job {
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        *self.progress.borrow()
+        self.progress.borrow().clone()
     }
 
     /// Waits until every thread has ended, and so the progress is final. Once this has completed,
@@ -111,21 +132,29 @@ impl Shared {
         if low_priority {
             lower_thread_priority();
         }
+        PLAYING_THREADS.fetch_add(1, Ordering::Relaxed);
         let mut played = None;
         while let Some(block) = self.next_block(played) {
+            let began = Instant::now();
             played = Some(block.play());
+            // A block counts for its share of the whole machine, so runs that crowd each other out
+            // use no more of a budget together than one alone would.
+            let sharers = PLAYING_THREADS.load(Ordering::Relaxed).max(self.cores);
+            let share = began.elapsed() / sharers;
+            self.budget.add_time(self.permit.caller(), share);
         }
+        PLAYING_THREADS.fetch_sub(1, Ordering::Relaxed);
     }
 
     /// Records the block that this thread has just `played`, if any, and claims another. Returns
-    /// None if the goal or the time limit is reached, the job was dropped, or another thread
-    /// panicked.
+    /// None if the goal, the time limit or the caller's budget is reached, the job was dropped, or
+    /// another thread panicked.
     fn next_block(&self, played: Option<Played>) -> Option<Block> {
         let mut run = self.run.lock().ok()?;
         if let Some(played) = played {
             run.record(played);
             let progress = self.publish_progress(&run);
-            if progress.elapsed >= self.time_limit {
+            if progress.elapsed >= self.time_limit || progress.over_budget.is_some() {
                 return None;
             }
         }
@@ -143,8 +172,9 @@ impl Shared {
             totals: run.totals(),
             elapsed: self.started.elapsed(),
             reached_goal: run.is_complete(),
+            over_budget: self.budget.check(self.permit.caller()).err(),
         };
-        let previous = self.progress.send_replace(progress);
+        let previous = self.progress.send_replace(progress.clone());
         let new_games = progress.totals.games() - previous.totals.games();
         self.games_played.inc_by(new_games);
         progress

@@ -17,6 +17,8 @@ pub(crate) use self::tournaments::*;
 
 /// The reason of the error that [`too_large`] makes.
 pub(crate) const REQUEST_TOO_LARGE: &str = "REQUEST_TOO_LARGE";
+/// The reason of the error that [`over_budget`] makes.
+pub(crate) const OVER_BUDGET: &str = "OVER_BUDGET";
 /// The retry hint of an error whose cause may pass at any moment.
 const SHORT_WAIT: Duration = Duration::from_secs(1);
 /// The most characters in the message about a malformed request, which may quote the request.
@@ -140,6 +142,13 @@ pub(crate) fn shared_key_required() -> ServiceError {
     ServiceError::new(ErrorKind::Unauthenticated, "SHARED_KEY_REQUIRED", message)
 }
 
+/// The error for a call to a private server whose `authorization` header is a proxy's login.
+pub(crate) fn shared_key_displaced() -> ServiceError {
+    let message = "this server is private, and its key needs the `authorization` header, which a \
+                   proxy's basic authentication has taken; the operator must use only one of the two";
+    ServiceError::new(ErrorKind::Unauthenticated, "WRONG_SHARED_KEY", message)
+}
+
 pub(crate) fn wrong_shared_key() -> ServiceError {
     let message =
         "authorization: the shared key is wrong, or has been replaced; it goes after `Bearer`";
@@ -167,6 +176,18 @@ pub(crate) fn busy(cause: impl Display) -> ServiceError {
     let message = format!("{cause}; try again shortly");
     ServiceError::new(ErrorKind::ResourceExhausted, "BUSY", message)
         .with_detail(Detail::RetryAfter(SHORT_WAIT))
+}
+
+/// The error for a visitor who has used up the hourly budget that `flag` sets to `limit`.
+pub(crate) fn over_budget(limit: &str, flag: &str, wait: Duration) -> ServiceError {
+    let cause = format!("a visitor may have {limit} in an hour (the server's {flag})");
+    too_often(OVER_BUDGET, &cause, wait)
+}
+
+/// The error for a call that needs `things` of which `flag` allows none.
+pub(crate) fn turned_off(things: &str, flag: &str) -> ServiceError {
+    let message = format!("this server allows no {things} (the server's {flag} is 0)");
+    ServiceError::new(ErrorKind::PermissionDenied, "TURNED_OFF", message)
 }
 
 pub(crate) fn too_many_guesses(wait: Duration) -> ServiceError {
@@ -274,7 +295,8 @@ pub(crate) fn code_taken(code: &str) -> ServiceError {
 
 pub(crate) fn nobody_joined(limit: Duration) -> ServiceError {
     let limit = format_duration(limit);
-    let message = format!("nobody joined within {limit} (the server's --room-timeout)");
+    let message =
+        format!("nobody joined within {limit} (the turn time, or the server's --room-timeout)");
     ServiceError::new(ErrorKind::DeadlineExceeded, "NOBODY_JOINED", message)
 }
 

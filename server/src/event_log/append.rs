@@ -17,6 +17,7 @@ use super::{
     replica::INTERVAL,
 };
 use crate::{
+    admission::Meter,
     errors::{self, ServiceError},
     lock::locked_on_own_task,
     store::{Append, Index, LogId, LogPhase, StoreError, StoreResult},
@@ -107,9 +108,11 @@ impl<S: Fold> Appender<S> {
         initial: S,
         entry: Entry<S>,
     ) -> Result<Arc<LiveLog<S>>, AppendError> {
+        let meter = Meter::current();
         let creating = tokio::spawn(async move {
             let now = self.reader.replica.clock.now();
             let (append, events) = prepare(id, 0, &initial, entry, now);
+            meter.store(append.stored_bytes())?;
             if !self.write(append).await? {
                 return Err(AppendError::LostRace);
             }
@@ -119,10 +122,12 @@ impl<S: Fold> Appender<S> {
     }
 
     /// Appends the entry that `decide` makes from the log's state and the time, if it makes one.
-    /// The work runs on a task of its own, under the log's append lock.
+    /// The work runs on a task of its own, under the log's append lock. The entry's size counts
+    /// against `meter`.
     pub(super) async fn change<E>(
         self: Arc<Self>,
         log: Arc<LiveLog<S>>,
+        meter: Meter,
         decide: impl Fn(&S, Timestamp) -> Result<Option<Entry<S>>, E> + Send + 'static,
     ) -> Result<(), E>
     where
@@ -130,7 +135,7 @@ impl<S: Fold> Appender<S> {
     {
         let changing = locked_on_own_task(log.append_lock.clone(), move |guard| async move {
             let _append_guard = guard;
-            self.decide_and_append(&log, decide).await
+            self.decide_and_append(&log, &meter, decide).await
         });
         match changing.await {
             Some(result) => result,
@@ -144,6 +149,7 @@ impl<S: Fold> Appender<S> {
     pub(super) async fn decide_and_append<E: From<AppendError>>(
         &self,
         log: &LiveLog<S>,
+        meter: &Meter,
         mut decide: impl FnMut(&S, Timestamp) -> Result<Option<Entry<S>>, E>,
     ) -> Result<(), E> {
         let replica = &self.reader.replica;
@@ -157,6 +163,9 @@ impl<S: Fold> Appender<S> {
                 };
                 prepare(log.id, log.length(), &*state, entry, now)
             };
+            meter
+                .store(append.stored_bytes())
+                .map_err(AppendError::from)?;
             if self.write(append).await.map_err(AppendError::from)? {
                 log.state().count(&events, &replica.metrics);
                 log.apply(&events);

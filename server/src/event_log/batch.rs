@@ -19,6 +19,7 @@ use super::{
     reader::LiveLog,
 };
 use crate::{
+    admission::Meter,
     errors::{self, ServiceError},
     lock::locked,
 };
@@ -26,11 +27,20 @@ use crate::{
 /// The most requests in one entry, which bounds its size and the time that deciding it takes.
 const MAX_BATCH: usize = 500;
 
+/// About the size of a small request that has an entry to itself.
+const BYTES_PER_REQUEST: usize = 120;
+
 /// A request that can be decided together with others of its type.
 pub(crate) trait Batched<S: Fold>: Sized + Send + Sync + 'static {
     /// Decides `requests` in order, each as if the earlier ones had been carried out. Returns the
     /// entry for them all, which is not stored if it has no events, and an outcome for each.
     fn decide_together(state: &S, requests: &[Self], now: Timestamp) -> (Entry<S>, Vec<Outcome>);
+
+    /// About how much the request adds to the database. The entry is many callers', so this is what
+    /// counts against a visitor's budget.
+    fn stored_bytes(&self) -> usize {
+        BYTES_PER_REQUEST
+    }
 }
 
 /// Whether a request is carried out, or why it is refused.
@@ -85,6 +95,7 @@ pub(super) async fn change<S: Fold, R: Batched<S>>(
     batch: Arc<Batch<R>>,
     request: R,
 ) -> Result<(), AppendError> {
+    Meter::current().store(request.stored_bytes())?;
     let (answer, answered) = oneshot::channel();
     if batch.push(request, answer) {
         tokio::spawn(store_waiting(appender.clone(), log.clone(), batch));
@@ -125,7 +136,10 @@ async fn store<S: Fold, R: Batched<S>>(
         Ok::<_, AppendError>(entry.unless_empty())
     };
     let _append_guard = log.append_lock.lock().await;
-    match appender.decide_and_append(log, decide).await {
+    match appender
+        .decide_and_append(log, &Meter::default(), decide)
+        .await
+    {
         Ok(()) => outcomes.into_iter().map(|outcome| Ok(outcome?)).collect(),
         Err(error) => vec![Err(error); requests.len()],
     }

@@ -4,7 +4,7 @@ use rps_core::game::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    admission::TokenHash,
+    admission::{Permit, TokenHash},
     metrics::Metrics,
     store::{Index, LogId, LogKind, PlayerId, Record, Role, Store, StoreResult},
 };
@@ -30,11 +30,21 @@ pub(crate) trait Fold: Sized + Send + Sync + 'static {
 
     fn is_over(&self) -> bool;
 
-    /// Whether this server must keep the state up to date even if nobody watches it. A state that
-    /// counts against a quota, such as `--max-rooms`, needs that, or this server would never learn
-    /// when to release its permit.
-    fn is_pinned(&self) -> bool {
+    /// The state's share of a quota, such as `--max-rooms`, if it holds one on this server. Such a
+    /// state is kept up to date even if nobody watches it, or this server would never learn when to
+    /// release the permit.
+    fn permit(&self) -> Option<&Permit> {
+        None
+    }
+
+    /// Whether nobody has thrown, and the log shows nobody as connected.
+    fn is_unused(&self) -> bool {
         false
+    }
+
+    /// The entry that ends an unused log, so that a newcomer can have its permit.
+    fn giving_way(&self, _now: Timestamp) -> Entry<Self> {
+        Entry::empty()
     }
 
     /// The account that `event` brings into the log, if any. The store notes it, so that an

@@ -16,6 +16,7 @@ use tokio::{
 
 use super::{fold::Fold, replica::Replica};
 use crate::{
+    admission::for_everyone,
     errors::{self, ServiceError},
     lock::locked,
     store::{Key, LogId, damage},
@@ -42,6 +43,18 @@ pub(crate) struct LiveLog<S> {
     reads_begun: AtomicU64,
     /// The number of the last read that succeeded. The call that is reading holds this lock.
     last_read: AsyncMutex<u64>,
+    /// When the log was last read, appended to or watched.
+    last_used: Mutex<Instant>,
+}
+
+impl<S> LiveLog<S> {
+    pub(super) fn note_use(&self) {
+        *locked(&self.last_used) = Instant::now();
+    }
+
+    pub(super) fn unused_for(&self) -> Duration {
+        locked(&self.last_used).elapsed()
+    }
 }
 
 impl<S: Fold> LiveLog<S> {
@@ -56,36 +69,29 @@ impl<S: Fold> LiveLog<S> {
 
     /// Whether something on this server needs to hear of the log's new entries.
     pub(super) fn is_watched(&self) -> bool {
-        self.state.receiver_count() > 0 || self.state().is_pinned()
+        self.state.receiver_count() > 0 || self.state().permit().is_some()
     }
 
     /// Applies the log's next entry, and wakes its watchers.
     pub(super) fn apply(&self, events: &[S::Event]) {
         self.state.send_modify(|state| state.apply(events));
         self.length.fetch_add(1, Ordering::Release);
+        self.note_use();
     }
-}
 
-struct Cached<S> {
-    log: Arc<LiveLog<S>>,
-    last_used: Instant,
-}
-
-impl<S: Fold> Cached<S> {
     /// Whether a log should stay in memory. It does while it is in use, and for a while after that
     /// unless it is finished and short, and so is cheap to read again.
-    fn is_worth_keeping(&self) -> bool {
-        let log = &self.log;
-        let is_in_use = log.is_watched() || Arc::strong_count(log) > 1;
-        let is_cheap_to_read = log.state().is_over() && log.length() <= SHORT_LOG;
-        is_in_use || (self.last_used.elapsed() < KEEP_UNUSED && !is_cheap_to_read)
+    fn is_worth_keeping(self: &Arc<Self>) -> bool {
+        let is_in_use = self.is_watched() || Arc::strong_count(self) > 1;
+        let is_cheap_to_read = self.state().is_over() && self.length() <= SHORT_LOG;
+        is_in_use || (self.unused_for() < KEEP_UNUSED && !is_cheap_to_read)
     }
 }
 
 /// Reads the logs of one kind, and caches them so that all calls share one [`LiveLog`] of each.
 pub(super) struct Reader<S> {
     pub(super) replica: Arc<Replica>,
-    cache: Mutex<HashMap<LogId, Cached<S>>>,
+    cache: Mutex<HashMap<LogId, Arc<LiveLog<S>>>>,
     /// The watch codes by which logs in the cache have been found.
     watch_codes: Mutex<HashMap<String, LogId>>,
 }
@@ -101,14 +107,15 @@ impl<S: Fold> Reader<S> {
 
     /// The log, read to its end. Returns None if there is no such log of this kind.
     pub(super) async fn read(&self, id: LogId) -> Result<Option<Arc<LiveLog<S>>>, ServiceError> {
-        let log = match self.mark_used(id) {
+        let log = match self.cached(id) {
             Some(log) => log,
             None => match self.read_first_entry(id).await? {
                 Some(log) => log,
                 None => return Ok(None),
             },
         };
-        self.read_new_entries(&log).await?;
+        log.note_use();
+        for_everyone(self.read_new_entries(&log)).await?;
         Ok(Some(log))
     }
 
@@ -248,27 +255,16 @@ impl<S: Fold> Reader<S> {
             append_lock: Arc::default(),
             reads_begun: AtomicU64::new(0),
             last_read: AsyncMutex::new(0),
+            last_used: Mutex::new(Instant::now()),
         };
         log.apply(first_entry);
-        let cached = Cached {
-            log: Arc::new(log),
-            last_used: Instant::now(),
-        };
-        locked(&self.cache).entry(id).or_insert(cached).log.clone()
+        let mut cache = locked(&self.cache);
+        cache.entry(id).or_insert(Arc::new(log)).clone()
     }
 
     /// The log if it is in memory. It may lack the latest entries.
     pub(super) fn cached(&self, id: LogId) -> Option<Arc<LiveLog<S>>> {
-        Some(locked(&self.cache).get(&id)?.log.clone())
-    }
-
-    /// The log if it is in memory. This also notes that it was used, which keeps it there for
-    /// longer.
-    fn mark_used(&self, id: LogId) -> Option<Arc<LiveLog<S>>> {
-        let mut cache = locked(&self.cache);
-        let cached = cache.get_mut(&id)?;
-        cached.last_used = Instant::now();
-        Some(cached.log.clone())
+        locked(&self.cache).get(&id).cloned()
     }
 
     pub(super) fn evict(&self, id: LogId) {
@@ -278,7 +274,7 @@ impl<S: Fold> Reader<S> {
     /// Evicts the logs that nobody has used lately.
     pub(super) fn evict_unused(&self) {
         let mut cache = locked(&self.cache);
-        cache.retain(|_, cached| cached.is_worth_keeping());
+        cache.retain(|_, log| log.is_worth_keeping());
         locked(&self.watch_codes).retain(|_, id| cache.contains_key(id));
     }
 
@@ -288,8 +284,11 @@ impl<S: Fold> Reader<S> {
         is_wanted: impl Fn(&LiveLog<S>) -> bool,
     ) -> Vec<Arc<LiveLog<S>>> {
         let cache = locked(&self.cache);
-        let logs = cache.values().map(|cached| &cached.log);
-        logs.filter(|log| is_wanted(log)).cloned().collect()
+        cache
+            .values()
+            .filter(|log| is_wanted(log))
+            .cloned()
+            .collect()
     }
 
     /// Deletes a log from the database and from memory.

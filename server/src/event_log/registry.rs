@@ -10,6 +10,7 @@ use super::{
     audience::Audiences,
     batch::{self, Batch, Batched},
     fold::{Entry, Fold},
+    making_room::RoomMaker,
     reader::{LiveLog, Reader},
     replica::{INTERVAL, Replica},
     subscriptions::Subscriptions,
@@ -17,7 +18,7 @@ use super::{
     waiting::Watch,
 };
 use crate::{
-    admission::{Caller, Token},
+    admission::{Caller, Meter, Permit, Quota, Term, Token},
     errors::{ErrorKind, ServiceError},
     store::{Key, LogId, PlayerId, Role},
 };
@@ -43,6 +44,7 @@ pub(crate) struct Registry<S> {
     subscriptions: Arc<Subscriptions<S>>,
     sweeper: Arc<Sweeper<S>>,
     audiences: Arc<Audiences>,
+    room_maker: RoomMaker<S>,
 }
 
 impl<S: Fold> Registry<S> {
@@ -59,6 +61,7 @@ impl<S: Fold> Registry<S> {
         Arc::new(Self {
             replica,
             audiences,
+            room_maker: RoomMaker::new(appender.clone()),
             subscriptions: Subscriptions::start(reader.clone()),
             sweeper: Sweeper::start(appender.clone(), keep_finished),
             reader,
@@ -177,6 +180,17 @@ impl<S: Fold> Registry<S> {
         self.audiences.turn(id, caller).await;
     }
 
+    /// Takes a permit of `quota` for a new log. If the quota is full, a log that holds one and has
+    /// never been used gives way.
+    pub(crate) async fn take_permit(
+        &self,
+        quota: &Quota,
+        caller: Caller,
+        term: Term,
+    ) -> Result<Permit, ServiceError> {
+        self.room_maker.take_permit(quota, caller, term).await
+    }
+
     /// Writes the first entry of a new log, whose state before that entry is `initial`.
     pub(crate) async fn create(
         &self,
@@ -198,7 +212,8 @@ impl<S: Fold> Registry<S> {
     where
         E: From<AppendError> + Send + 'static,
     {
-        self.appender.clone().change(log.clone(), decide).await
+        let appender = self.appender.clone();
+        appender.change(log.clone(), Meter::current(), decide).await
     }
 
     /// As [`Self::change`], for a request that many callers make of one log at once. All those that

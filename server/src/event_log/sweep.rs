@@ -18,6 +18,7 @@ use super::{
     replica::INTERVAL,
 };
 use crate::{
+    admission::Meter,
     errors::{ErrorKind, ServiceError},
     lock::locked,
     store::{LogId, ROWS_PER_SLICE},
@@ -155,7 +156,7 @@ impl<S: Fold> Sweeper<S> {
         if let Some(log) = self.reader.read(id).await? {
             let appender = self.appender.clone();
             return appender
-                .change(log, move |state, _| Ok(decide(state)))
+                .change(log, Meter::default(), move |state, _| Ok(decide(state)))
                 .await;
         }
         // The log has a row in `matches`, but no first entry. If it has no entries at all, it was

@@ -48,6 +48,12 @@ impl<S: Fold> Watch<S> {
     }
 }
 
+impl<S> Drop for Watch<S> {
+    fn drop(&mut self) {
+        self.log.note_use();
+    }
+}
+
 /// Waits until `changes` signals. Fails if the database becomes unusable first, or if the server is
 /// shutting down.
 async fn change_or_outage<T>(

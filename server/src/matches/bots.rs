@@ -10,18 +10,23 @@ use rps_core::{
     Throw, Variant,
     bots::{self, Bot, History, Seed},
 };
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::coop::consume_budget;
+use tokio_util::task::AbortOnDropHandle;
 
+use super::{
+    brain::Brain,
+    heavy_bots::{HeavyBots, Place, Purpose, Slot},
+};
 use crate::{
-    admission::{Caller, Permit, Quota},
-    compute::{BlockingQueue, HeavyQueue},
+    admission::{Caller, Meter, Quota},
+    compute::HeavyQueue,
     errors::{self, ServiceError},
     store::format::BotSetup,
 };
 
-/// How many heavy bots may exist beyond `--max-heavy-bots`. These spare places let a match in
-/// progress go on while the quota is full, and each is held for only one throw.
-const SPARE_HEAVY_BOTS: usize = 32;
+/// A bot that catches up lets other tasks run after this many rounds, which take a heavy bot about
+/// half a millisecond.
+const ROUNDS_PER_SLICE: usize = 16;
 
 /// The setup of the bot that a caller asks for. It gets a random secret, which seeds the bot if
 /// `seed` is None. An empty name means the default bot.
@@ -72,145 +77,159 @@ pub(super) fn shown_name(setup: &BotSetup) -> String {
     name.to_ascii_lowercase()
 }
 
-/// Why a bot is wanted, which decides what happens if it is heavy and the quota is full.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    /// The bot is for a new match, so a full quota of heavy bots refuses the caller with `BUSY`.
-    NewMatch,
-    /// The bot is for a match whose clock is running. If the quota of heavy bots is full, it waits
-    /// for one of the [`SPARE_HEAVY_BOTS`] places beyond the quota.
-    MatchInProgress,
-}
-
-/// The permit that lets a heavy bot exist: a share of `--max-heavy-bots`, or a spare place beyond
-/// it.
-enum Place {
-    InQuota { _permit: Permit },
-    Spare { _permit: OwnedSemaphorePermit },
+fn build(setup: &BotSetup, variant: Variant) -> Result<(Bot, History), ServiceError> {
+    let seed = match setup.seed {
+        Some(seed) => Seed::from(seed),
+        None => Seed::from(setup.secret),
+    };
+    let bot = Bot::new(&setup.name, variant, seed);
+    let bot = bot.map_err(|error| errors::invalid("bot.name", error))?;
+    Ok((bot, parse_history(setup, variant)?))
 }
 
 /// Makes bots, within the server's limits on heavy ones.
 #[derive(Clone)]
 pub(crate) struct BotPool {
-    quota: Quota,
-    spare_places: Arc<Semaphore>,
+    heavy_bots: Arc<HeavyBots>,
     thinking: HeavyQueue,
-    reading_histories: BlockingQueue,
+    reading_histories: HeavyQueue,
 }
 
 impl BotPool {
     pub(crate) fn new(quota: Quota, cores: u32) -> Self {
         Self {
-            quota,
-            spare_places: Arc::new(Semaphore::new(SPARE_HEAVY_BOTS)),
+            heavy_bots: HeavyBots::new(quota),
             thinking: HeavyQueue::new(cores),
-            reading_histories: BlockingQueue::new(cores.div_ceil(2)),
+            reading_histories: HeavyQueue::new(cores.div_ceil(2)),
         }
     }
 
-    /// Makes the bot of `setup`, which has read its history and is ready for its first throw.
-    pub(crate) async fn seat(
-        &self,
-        setup: &BotSetup,
-        variant: Variant,
-        caller: Caller,
-        purpose: Purpose,
-    ) -> Result<BotSeat, ServiceError> {
-        let seed = match setup.seed {
-            Some(seed) => Seed::from(seed),
-            None => Seed::from(setup.secret),
+    /// Seats the bot of `setup` in a match that may be in progress. A heavy one takes no memory
+    /// until it is asked for a throw.
+    pub(crate) fn seat(&self, setup: &BotSetup, variant: Variant) -> Result<BotSeat, ServiceError> {
+        let (bot, history) = build(setup, variant)?;
+        let name = bot.name();
+        let mind = if bot.is_heavy() {
+            Mind::Heavy(Arc::new(HeavySeat {
+                slot: self.heavy_bots.slot(),
+                pool: self.clone(),
+                setup: setup.clone(),
+                variant,
+            }))
+        } else {
+            Mind::Light(Brain::new(bot, &history))
         };
-        let mut bot = Bot::new(&setup.name, variant, seed)
-            .map_err(|error| errors::invalid("bot.name", error))?;
-        let history = parse_history(setup, variant)?;
-        let mut heavy = None;
-        if bot.is_heavy() {
-            heavy = Some(Heavy {
-                place: self.take_place(caller, purpose).await?,
-                queue: self.thinking.clone(),
-            });
-        }
-
-        let is_slow = bot.is_heavy() && !history.rounds().is_empty();
-        // The closure owns a heavy bot's permit, so the bot counts against the limit until it has
-        // read the history, even if the caller has gone away.
-        let read_history = move || {
-            bot.recall(&history);
-            BotSeat {
-                name: bot.name(),
-                bot: Some(bot),
-                heavy,
-            }
-        };
-        if !is_slow {
-            return Ok(read_history());
-        }
-        let seat = self.reading_histories.run(caller, read_history).await;
-        seat.ok_or_else(errors::shutting_down)
-    }
-
-    /// Gets the permit for one heavy bot. If the quota is full, a new match is refused, while a
-    /// match in progress waits for a spare place beyond the quota.
-    async fn take_place(&self, caller: Caller, purpose: Purpose) -> Result<Place, ServiceError> {
-        match self.quota.take(caller) {
-            Ok(permit) => Ok(Place::InQuota { _permit: permit }),
-            Err(busy) if purpose == Purpose::NewMatch => Err(busy),
-            Err(_) => match self.spare_places.clone().acquire_owned().await {
-                Ok(permit) => Ok(Place::Spare { _permit: permit }),
-                Err(_closed) => Err(errors::shutting_down()),
-            },
-        }
+        Ok(BotSeat { name, mind })
     }
 }
 
-/// A bot that is playing one match.
+/// A bot that is playing one match. It is told only of finished rounds, each as the player's throw
+/// and then its own.
 pub(crate) struct BotSeat {
     pub(crate) name: &'static str,
-    /// None while the bot is choosing a throw, since that may move it to another thread.
-    bot: Option<Bot>,
-    heavy: Option<Heavy>,
+    mind: Mind,
 }
 
-struct Heavy {
-    place: Place,
-    queue: HeavyQueue,
+enum Mind {
+    Light(Brain),
+    Heavy(Arc<HeavySeat>),
 }
 
 impl BotSeat {
-    /// Whether this is a heavy bot that was let in beyond `--max-heavy-bots`. It must then be
-    /// dropped as soon as it has thrown, because other matches may be waiting for its spare place.
-    pub(super) fn has_spare_place(&self) -> bool {
-        let place = self.heavy.as_ref().map(|heavy| &heavy.place);
-        matches!(place, Some(Place::Spare { .. }))
+    /// The bot's throw in the first round. A heavy bot is refused if there is no room for it.
+    pub(crate) async fn first_throw(&mut self, caller: Caller) -> Result<Throw, ServiceError> {
+        self.next_throw(caller, |_| None, None).await
     }
 
-    /// Shows the bot these further rounds, and returns its next throw. Each round is the player's
-    /// throw and then the bot's. With no rounds, this returns the bot's first throw.
-    pub(crate) async fn choose(
+    /// The bot's throw after the rounds that have been played, and then after `expected`.
+    /// `played` gives the round at an index, or None past the last. The bot does not remember
+    /// `expected`, since a different throw of the player's may yet be stored in its place.
+    pub(crate) async fn next_throw(
         &mut self,
-        rounds: impl IntoIterator<Item = [Throw; 2]> + Send + 'static,
+        caller: Caller,
+        played: impl Fn(usize) -> Option<[Throw; 2]>,
+        expected: Option<[Throw; 2]>,
     ) -> Result<Throw, ServiceError> {
-        let mut bot = self.bot.take().ok_or_else(errors::shutting_down)?;
-        let think = move || {
-            let mut latest_choice = None;
-            for [players_throw, own_throw] in rounds {
-                bot.observe(own_throw, players_throw);
-                // Choosing uses up random numbers. So a bot that catches up must choose after every
-                // round, as it did when the round was played.
-                latest_choice = Some(bot.choose());
+        let brain = match &mut self.mind {
+            Mind::Light(brain) => brain,
+            Mind::Heavy(seat) => {
+                let kept = seat.slot.take();
+                let rounds_seen = kept.as_ref().map_or(0, |(brain, _)| brain.rounds_seen);
+                let unseen = (rounds_seen..).map_while(played).collect();
+                let thinking = seat.clone().think(caller, kept, unseen, expected);
+                let task = AbortOnDropHandle::new(tokio::spawn(Meter::current().run(thinking)));
+                return task.await.map_err(|_| errors::shutting_down())?;
             }
-            let throw = latest_choice.unwrap_or_else(|| bot.choose());
-            (throw, bot)
         };
-        let (throw, bot) = match &self.heavy {
-            Some(heavy) => heavy
-                .queue
-                .run(think)
-                .await
-                .ok_or_else(errors::shutting_down)?,
-            None => think(),
+        while let Some(round) = played(brain.rounds_seen) {
+            brain.observe(round);
+            if brain.rounds_seen % ROUNDS_PER_SLICE == 0 {
+                consume_budget().await;
+            }
+        }
+        Ok(brain.throw_after(expected))
+    }
+}
+
+/// A heavy bot's seat, with all that is needed to make the bot again.
+struct HeavySeat {
+    slot: Slot,
+    pool: BotPool,
+    setup: BotSetup,
+    variant: Variant,
+}
+
+impl HeavySeat {
+    /// Shows the `unseen` rounds to the bot that was `kept`, or to a new one, and returns its
+    /// throw.
+    async fn think(
+        self: Arc<Self>,
+        caller: Caller,
+        kept: Option<(Brain, Place)>,
+        unseen: Vec<[Throw; 2]>,
+        expected: Option<[Throw; 2]>,
+    ) -> Result<Throw, ServiceError> {
+        let (mut brain, place) = match kept {
+            Some(kept) => kept,
+            None => {
+                let purpose = match unseen.len() + usize::from(expected.is_some()) {
+                    0 => Purpose::NewMatch,
+                    rounds => Purpose::MatchInProgress { rounds },
+                };
+                Box::pin(self.make(caller, purpose)).await?
+            }
         };
-        self.bot = Some(bot);
+        let queue = &self.pool.thinking;
+        for slice in unseen.chunks(ROUNDS_PER_SLICE) {
+            let observe = || {
+                for &round in slice {
+                    brain.observe(round);
+                }
+            };
+            queue.run(caller, observe).await;
+        }
+        let throw = match expected {
+            Some(_) => queue.run(caller, || brain.throw_after(expected)).await,
+            None => brain.next_throw,
+        };
+        self.slot.put(brain, place);
         Ok(throw)
+    }
+
+    /// Makes the bot as it is before the match's first round.
+    async fn make(&self, caller: Caller, purpose: Purpose) -> Result<(Brain, Place), ServiceError> {
+        let place = self.pool.heavy_bots.take_place(caller, purpose).await?;
+        let (bot, history) = build(&self.setup, self.variant)?;
+        if history.rounds().is_empty() {
+            return Ok((Brain::new(bot, &history), place));
+        }
+        // The job owns the bot's place, so the bot counts against the limit until it has read the
+        // history, even if the caller has gone away.
+        let read_history = move || (Brain::new(bot, &history), place);
+        let reading = self
+            .pool
+            .reading_histories
+            .run_blocking(caller, read_history);
+        reading.await.ok_or_else(errors::shutting_down)
     }
 }

@@ -6,6 +6,8 @@
 
 pub(crate) mod action;
 pub(crate) mod bots;
+mod brain;
+mod heavy_bots;
 pub(crate) mod stored;
 
 pub(crate) use bots::BotPool;

@@ -28,7 +28,7 @@ use tower::service_fn;
 
 use super::{caller::caller_of, fields, handlers::Handlers, reply::reply};
 use crate::{
-    admission::{Caller, Limits},
+    admission::{Caller, Limits, Meter},
     config::Config,
     errors::{self, ServiceError},
     metrics::Metrics,
@@ -84,6 +84,7 @@ fn responses(
     let encoding = read_encoding(request.encoding)?;
     let sequences = select_sequences(request, variant, rounds)?;
 
+    Meter::current().begin_enumeration()?;
     let permit = limits.enumerations.take(caller)?;
     let sequences_sent = metrics.enumerated_sequences.clone();
     let mut batches = batches(sequences, rounds, encoding).inspect(move |batch| {

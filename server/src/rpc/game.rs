@@ -68,7 +68,7 @@ impl GameService for Handlers {
 
     async fn get_server_info(
         &self,
-        _: Request<v1::GetServerInfoRequest>,
+        request: Request<v1::GetServerInfoRequest>,
     ) -> Reply<v1::GetServerInfoResponse> {
         reply(v1::GetServerInfoResponse {
             public_address: self.config.public_address.clone().unwrap_or_default(),
@@ -77,6 +77,7 @@ impl GameService for Handlers {
             bots_allowed: self.bots_allowed,
             no_database: self.stored.is_none(),
             no_page: self.config.no_page,
+            turned_off: self.turned_off(caller_of(&request)),
         })
     }
 

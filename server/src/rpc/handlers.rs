@@ -2,13 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use rps_proto::v1::{self, start::Opponent};
+use rps_proto::v1::{self, Feature, start::Opponent};
 use tonic::Request;
 
 use super::matches::in_memory::InMemoryMatches;
 use crate::{
     accounts::Accounts,
-    admission::{Limits, LongPoll},
+    admission::{Caller, Limits, LongPoll},
     config::Config,
     errors::{self, ServiceError},
     matches::stored::MatchRegistry,
@@ -60,6 +60,31 @@ impl Handlers {
             Some(Opponent::Bot(_)) | None if self.bots_allowed => Ok(()),
             _ => self.require_full_access(),
         }
+    }
+
+    /// The numbers of the features that a bound or a budget of 0 keeps `caller` from using.
+    pub(super) fn turned_off(&self, caller: Caller) -> Vec<i32> {
+        let limits = &self.limits;
+        let cannot_store = limits.stored_bytes.is_turned_off(caller);
+        let no_rooms = cannot_store || limits.rooms.is_turned_off(caller);
+        let no_tournaments = cannot_store || limits.tournaments.is_turned_off(caller);
+        let no_enumeration = limits.enumerations.is_turned_off(caller)
+            || limits.enumerated_bytes.is_turned_off(caller);
+        let no_self_play = limits.self_play_runs.is_turned_off(caller)
+            || limits.self_play_time.is_turned_off(caller);
+        let features = [
+            (Feature::Rooms, no_rooms),
+            (Feature::Tournaments, no_tournaments),
+            (Feature::HeavyBots, limits.heavy_bots.is_turned_off(caller)),
+            (Feature::Enumeration, no_enumeration),
+            (Feature::SelfPlay, no_self_play),
+            (
+                Feature::Signups,
+                cannot_store || self.config.max_signups == 0,
+            ),
+        ];
+        let off = features.into_iter().filter(|&(_, is_off)| is_off);
+        off.map(|(feature, _)| feature.into()).collect()
     }
 
     pub(super) fn tournaments(&self) -> Result<&Arc<TournamentRegistry>, ServiceError> {

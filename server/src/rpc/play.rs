@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     accounts::{Identity, names},
-    admission::{Caller, Token},
+    admission::{Caller, Meter, Token},
     errors::{self, ErrorKind, ServiceError},
     matches::bots,
     transport::status,
@@ -112,7 +112,8 @@ async fn identify_or_guest(
     // The account is looked up on a task of its own. The response stream is not polled while its
     // caller does not read, so a look-up inside it could hold a database connection indefinitely.
     let identifying = async move { accounts.identify(player_token.as_ref(), &guest_name).await };
-    let task = AbortOnDropHandle::new(tokio::spawn(timeout(DATABASE_WAIT, identifying)));
+    let identifying = timeout(DATABASE_WAIT, Meter::current().run(identifying));
+    let task = AbortOnDropHandle::new(tokio::spawn(identifying));
     let Ok(Ok(identified)) = task.await else {
         return Ok(guest);
     };

@@ -27,9 +27,11 @@ pub(super) fn responses(
     caller: Caller,
 ) -> Result<impl Stream<Item = Report> + use<>, ServiceError> {
     let spec = read_request(request, &handlers.config)?;
+    let budget = handlers.limits.self_play_time.clone();
+    budget.check(caller)?;
     let permit = handlers.limits.self_play_runs.take(caller)?;
     let games_played = handlers.metrics.self_play_games.clone();
-    let job = Job::start(&spec, permit, games_played).map_err(|error| {
+    let job = Job::start(&spec, permit, budget, games_played).map_err(|error| {
         errors::busy(format_args!(
             "the server cannot start another thread: {error}"
         ))
@@ -41,7 +43,7 @@ pub(super) fn responses(
         if has_ended {
             return Some((last_reports(&spec, job.progress()), None));
         }
-        Some((vec![Ok(report(&spec, job.progress()))], Some(job)))
+        Some((vec![Ok(report(&spec, &job.progress()))], Some(job)))
     });
     Ok(reports.flat_map(stream::iter))
 }
@@ -87,10 +89,15 @@ fn read_request(
 }
 
 /// The last items in the stream of a self-play run that has ended. That is one report marked
-/// `done`, unless the time limit stopped the run short of its goal. Then it is the totals so far,
-/// followed by an error.
+/// `done`, unless the time limit or a visitor's budget stopped the run short of its goal. Then it
+/// is the totals so far, followed by an error.
 fn last_reports(spec: &JobSpec, progress: Progress) -> Vec<Report> {
-    let mut last = report(spec, progress);
+    let mut last = report(spec, &progress);
+    if let Some(refusal) = progress.over_budget
+        && !progress.reached_goal
+    {
+        return vec![Ok(last), Err(refusal)];
+    }
     if spec.goal.is_some() && !progress.reached_goal {
         return vec![Ok(last), Err(errors::self_play_time_limit(spec.time_limit))];
     }
@@ -98,7 +105,7 @@ fn last_reports(spec: &JobSpec, progress: Progress) -> Vec<Report> {
     vec![Ok(last)]
 }
 
-fn report(spec: &JobSpec, progress: Progress) -> v1::RunSelfPlayResponse {
+fn report(spec: &JobSpec, progress: &Progress) -> v1::RunSelfPlayResponse {
     let totals = progress.totals;
     v1::RunSelfPlayResponse {
         done: false,

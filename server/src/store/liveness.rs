@@ -71,6 +71,9 @@ pub(crate) trait Liveness {
     /// notification about any other log is possible, and harmless.
     fn notifications(&self, server: ServerId) -> BoxStream<'static, Notification>;
 
+    /// Whether any server but `server` has subscribed to a log, because someone there watches it.
+    async fn is_watched_elsewhere(&self, id: LogId, server: ServerId) -> StoreResult<bool>;
+
     /// Changes the set of logs that `server` gets notifications about.
     ///
     /// Read the added logs after this call. Every entry that the read does not find brings a

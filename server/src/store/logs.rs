@@ -91,6 +91,22 @@ pub(crate) struct Append {
 }
 
 impl Append {
+    /// About how much this adds to the database, with the rows' own overhead and their indexes.
+    pub(crate) fn stored_bytes(&self) -> usize {
+        const ENTRY_BYTES: usize = 100;
+        const TOKEN_BYTES: usize = 150;
+        const LOG_BYTES: usize = 400;
+        const RECORD_BYTES: usize = 800;
+        let mut bytes = ENTRY_BYTES + self.events.len() + TOKEN_BYTES * self.tokens.len();
+        if self.number == 0 {
+            bytes += LOG_BYTES;
+        }
+        if let Some(record) = &self.record {
+            bytes += RECORD_BYTES + 2 * record.throws.len();
+        }
+        bytes
+    }
+
     /// Whether this append writes only its row in `entries`, as most throws do. It then needs no
     /// transaction of several statements.
     pub(super) fn is_one_row(&self) -> bool {
@@ -164,6 +180,9 @@ pub(crate) trait EventLogs {
 
     /// Counts the unfinished matches, apart from those that still wait for a second player.
     async fn count_in_progress(&self) -> StoreResult<i64>;
+
+    /// The bytes that this server's tables and their indexes take.
+    async fn size(&self) -> StoreResult<i64>;
 
     /// The logs that finished before `time` and have no unfinished parent, oldest first.
     async fn finished_before(

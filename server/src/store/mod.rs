@@ -17,7 +17,7 @@ mod records;
 mod sqlite;
 mod tables;
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 pub(crate) use admin::Administration;
 pub(crate) use copy::{CopyReport, Purpose, prepare_copy};
@@ -37,7 +37,12 @@ pub(crate) use records::{
 };
 use rps_core::{game::Timestamp, text::printable};
 
-use crate::{admission::TokenHash, errors::ServiceError};
+use tokio::time::timeout;
+
+use crate::{
+    admission::{Meter, TokenHash, Turn},
+    errors::ServiceError,
+};
 
 /// The version of a database's tables, which is the number of migrations that it has had. A
 /// database that no server has used has format 0.
@@ -47,6 +52,14 @@ type FormatVersion = usize;
 const FORMAT: FormatVersion = 3;
 /// A background task deletes about this many rows at a time, so that other writes hardly wait.
 pub(crate) const ROWS_PER_SLICE: u32 = 256;
+
+/// Waits until a read may queue for a connection. One caller's reads take turns, so that a flood of
+/// them keeps only that caller waiting.
+async fn turn_to_read() -> StoreResult<Option<Turn>> {
+    const MAX_WAIT: Duration = Duration::from_secs(8);
+    let turn = timeout(MAX_WAIT, Meter::current().turn_to_read()).await;
+    turn.map_err(|_| StoreError::new("too many of your reads are waiting"))
+}
 
 /// A change to the database, which is made wholly or not at all.
 enum Write {

@@ -26,7 +26,7 @@ use tracing::{Span, field};
 
 use super::{context::Transport, correlation, interruption::Interruption, stall::Deadline, status};
 use crate::{
-    admission::{Caller, LongPoll, Permit, caller},
+    admission::{Caller, LongPoll, Meter, Permit},
     config::Config,
     errors::{self, ServiceError},
 };
@@ -68,18 +68,15 @@ impl Call {
         let headers = request.headers();
         let method = method_name(request.uri().path());
         let connection = request.extensions().get::<TcpConnectInfo>();
-        let address = connection
+        let source = connection
             .and_then(TcpConnectInfo::remote_addr)
-            .map(|peer| caller::origin(peer.ip(), headers, &config.trusted_proxies));
-        let caller = match address {
-            Some(address) => Caller::from(address),
-            // Only a call from within this process has no address.
-            None => Caller::Exempt,
-        };
+            .map(|peer| transport.source(peer.ip(), headers));
+        // Only a call from within this process has no source.
+        let caller = source.map_or(Caller::Exempt, |source| source.caller);
         let span = tracing::info_span!(
             "call",
             method,
-            caller = address.map(field::display),
+            caller = source.map(|source| field::display(source.address)),
             request_id = correlation::request_id(headers),
             trace_id = correlation::trace_id(headers),
             match_id = field::Empty,
@@ -165,6 +162,7 @@ impl Call {
         response.map(|body| {
             let work = Work {
                 frames: BodyStream::new(body).take_until(interruption),
+                meter: Meter::current(),
                 _permit: permit,
             };
             Body::new(CallBody {
@@ -213,17 +211,17 @@ impl Drop for Call {
         metrics.count_call(self.method, code, seconds);
 
         let _entered = self.span.enter();
-        match self.kind {
-            CallKind::Game => tracing::info!(code, reason, seconds, "ended"),
-            CallKind::Reflection | CallKind::Health => {
-                tracing::debug!(code, reason, seconds, "ended");
-            }
+        // Nothing limits the calls of a visitor who is over budget, so their lines could fill a disk.
+        if self.kind == CallKind::Game && reason != Some(errors::OVER_BUDGET) {
+            tracing::info!(code, reason, seconds, "ended");
+        } else {
+            tracing::debug!(code, reason, seconds, "ended");
         }
     }
 }
 
 /// The body of a call's response. It passes the service's frames on inside the call's span, and
-/// ends with an error of its own if the call is interrupted.
+/// ends with an error of its own if the call is interrupted, or its caller is over a limit.
 struct CallBody {
     /// None once the trailers have been sent.
     work: Option<Work>,
@@ -234,6 +232,7 @@ struct CallBody {
 /// longer counts against the limit on open calls.
 struct Work {
     frames: TakeUntil<BodyStream<Body>, Interruption>,
+    meter: Meter,
     _permit: Permit,
 }
 
@@ -251,7 +250,8 @@ impl http_body::Body for CallBody {
         };
         let span = &body.call.span;
         let next = match ready!(span.in_scope(|| work.frames.poll_next_unpin(context))) {
-            Some(frame) => Some(frame),
+            Some(Ok(frame)) => Some(within_limits(frame, &work.meter)),
+            Some(failure) => Some(failure),
             // The frames may have ended because the deadline passed or the server stopped, and then
             // that error is sent as the trailers. tonic puts only whole messages in a frame, so no
             // message is cut in two.
@@ -265,6 +265,16 @@ impl http_body::Body for CallBody {
         }
         Poll::Ready(next)
     }
+}
+
+/// Returns `frame` if its caller may be sent it, and otherwise the frame that ends the call.
+fn within_limits(frame: Frame<Bytes>, meter: &Meter) -> Result<Frame<Bytes>, Status> {
+    if let Some(data) = frame.data_ref()
+        && let Err(refusal) = meter.check_before_sending(data.len())
+    {
+        return error_trailers(refusal);
+    }
+    Ok(frame)
 }
 
 /// The frame that ends a gRPC response with `error`.

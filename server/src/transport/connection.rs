@@ -24,6 +24,7 @@ use super::{
     stall::{Supervisor, WatchedBody},
     tls::Tls,
 };
+use crate::admission::Meter;
 
 /// How much a caller may send on one HTTP/2 stream before the server has read any of it.
 const STREAM_WINDOW_BYTES: u32 = 64 * 1024;
@@ -37,8 +38,9 @@ const MAX_STREAMS_PER_CONNECTION: u32 = 10_000;
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
 /// An HTTP/2 connection is closed if a ping goes unanswered for this long.
 const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(10);
-/// The most that an HTTP/1 connection buffers, of a request's headers or of an unread response.
-const HTTP1_BUFFER_BYTES: usize = 64 * 1024;
+/// The most that an HTTP/1 connection buffers of a request's headers. It is also how much of a
+/// response may wait to be written, in either version, before no more of it is made.
+const BUFFER_BYTES: usize = 16 * 1024;
 /// How long a caller with no open calls gets to close the connection, once it has been asked to.
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 
@@ -123,9 +125,9 @@ async fn speak_http(
         });
         request.extensions_mut().insert(peer.clone());
         let open_call = calls.begin();
-        router
-            .answer(request)
-            .map(|response| Ok::<_, Infallible>(WatchedBody::wrap(response, open_call)))
+        let meter = Meter::new(transport.limits.clone());
+        let response = meter.clone().run(router.answer(request));
+        response.map(|response| Ok::<_, Infallible>(WatchedBody::wrap(response, meter, open_call)))
     });
     let builder = http_settings(transport);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
@@ -150,13 +152,17 @@ fn http_settings(transport: &Arc<Transport>) -> auto::Builder<Supervisor> {
         // hyper's timeout for reading headers is not needed. A request whose headers never end is
         // not yet a call, so `--idle-timeout` closes its connection.
         .header_read_timeout(None)
-        .max_buf_size(HTTP1_BUFFER_BYTES);
+        // This keeps hyper from copying a piece of a response, which would give back the permit that
+        // counts the piece as unread.
+        .writev(true)
+        .max_buf_size(BUFFER_BYTES);
     builder
         .http2()
         .timer(TokioTimer::new())
         .auto_date_header(false)
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+        .max_send_buf_size(BUFFER_BYTES)
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
         // A caller may cancel all of its calls at once, which h2's default would treat as an
         // attack.

@@ -20,7 +20,7 @@ use super::{
     peer::Peer,
 };
 use crate::{
-    admission::{Caller, LongPoll, Permit},
+    admission::{Caller, LongPoll, Meter, Permit},
     errors::{self, ServiceError},
     lock::locked,
     shared_key::PresentedKey,
@@ -57,12 +57,13 @@ impl<S> Gate<S> {
         if let Some(peer) = request.extensions().get::<Arc<Peer>>() {
             peer.admit(caller, limits)?;
         }
+        Meter::current().admit(caller)?;
         request.extensions_mut().insert(caller);
         limits.streams.take(caller)
     }
 
     /// Checks the call's shared key on a private server, and returns the caller whose bounds apply:
-    /// the right key makes it exempt under `--exempt-shared-key`.
+    /// the right key makes it no visitor, and exempt under `--exempt-shared-key`.
     fn check_key(&self, headers: &HeaderMap, caller: Caller) -> Result<Caller, ServiceError> {
         let config = &self.transport.config;
         let presented = match &*locked(&self.transport.shared_keys) {
@@ -72,15 +73,16 @@ impl<S> Gate<S> {
         // A caller who has sent too many wrong shared keys is refused even with the right one, and
         // with the same error. Otherwise a guesser could go on, and watch for the answer that
         // differs.
-        if presented != PresentedKey::Missing {
+        if let PresentedKey::Right | PresentedKey::Wrong = presented {
             let is_wrong = presented == PresentedKey::Wrong;
             self.transport.wrong_keys.spend(caller, is_wrong)?;
         }
         match presented {
             PresentedKey::Right if config.exempt_shared_key => Ok(Caller::Exempt),
-            PresentedKey::Right => Ok(caller),
+            PresentedKey::Right => Ok(caller.with_shared_key()),
             PresentedKey::Wrong => Err(errors::wrong_shared_key()),
-            PresentedKey::Missing if config.shared_key_optional => Ok(caller),
+            _ if config.shared_key_optional => Ok(caller),
+            PresentedKey::ProxyLogin => Err(errors::shared_key_displaced()),
             PresentedKey::Missing => Err(errors::shared_key_required()),
         }
     }

@@ -59,19 +59,16 @@ fn find_place(
 ) -> Option<Place> {
     // A trusted proxy's connections carry many callers' calls, so they count against
     // `--max-connections` but not against the limit for each caller.
-    let caller = if caller::is_proxy(address.ip(), &transport.config.trusted_proxies) {
+    let caller = if caller::is_named_proxy(address.ip(), &transport.config.trusted_proxies) {
         Caller::Exempt
     } else {
         Caller::from(address.ip())
     };
     match transport.limits.connections.take(caller) {
         Ok(permit) => Some(Place::Admitted(permit)),
-        Err(refusal) => {
+        Err(_full) => {
             let slot = turned_away.clone().try_acquire_owned().ok()?;
-            Some(Place::TurnedAway {
-                refusal,
-                _slot: slot,
-            })
+            Some(Place::TurnedAway { _slot: slot })
         }
     }
 }

@@ -8,27 +8,24 @@ use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpListener, sync::Mutex, task::JoinSet, time::timeout};
 
-use super::{context::Transport, listener::accept};
-use crate::event_log::Replica;
+use super::{
+    context::Transport,
+    health::{self, plain_text},
+    listener::accept,
+};
 
 const MAX_CONNECTIONS: usize = 16;
 /// A connection to the metrics port carries one request, and is closed after this long at most.
 const MAX_CONNECTION_TIME: Duration = Duration::from_secs(5);
-/// How long a scrape waits for the database to count matches. After that it leaves the count out,
+/// How long a scrape waits for the database's own figures. After that it leaves them out,
 /// so that a slow database does not cost it the other metrics.
 const MAX_COUNT_TIME: Duration = Duration::from_secs(1);
-const PLAIN_TEXT: &str = "text/plain";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Serves the metrics port until this future is dropped.
-pub(crate) async fn serve(
-    listener: TcpListener,
-    transport: Arc<Transport>,
-    replica: Option<Arc<Replica>>,
-) -> Infallible {
+pub(crate) async fn serve(listener: TcpListener, transport: Arc<Transport>) -> Infallible {
     let pages = Arc::new(Pages {
         transport,
-        replica,
         count_lock: Mutex::default(),
     });
     let mut connections = JoinSet::new();
@@ -48,9 +45,7 @@ pub(crate) async fn serve(
 
 struct Pages {
     transport: Arc<Transport>,
-    /// None if the service has no database.
-    replica: Option<Arc<Replica>>,
-    /// Held while stored matches are counted, so that scrapes use one database connection at most.
+    /// Held while the database is asked, so that scrapes use one database connection at most.
     count_lock: Mutex<()>,
 }
 
@@ -59,58 +54,34 @@ impl Pages {
         self: Arc<Self>,
         request: Request<Incoming>,
     ) -> Result<Response<String>, Infallible> {
-        let is_serving = self.transport.shutdown.is_healthy();
-        Ok(match request.uri().path() {
-            "/metrics" => self.metrics().await,
-            "/health" => health(is_serving),
-            "/health/storage" => health(is_serving && self.working_replica().is_some()),
-            _ => {
-                let advice = "The pages are /metrics, /health and /health/storage.\n";
-                response(StatusCode::NOT_FOUND, PLAIN_TEXT, advice)
-            }
-        })
+        let path = request.uri().path();
+        if path == "/metrics" {
+            return Ok(self.metrics().await);
+        }
+        let advice = "The pages are /metrics, /health and /health/storage.\n";
+        let health = health::answer(path, &self.transport);
+        Ok(health.unwrap_or_else(|| plain_text(StatusCode::NOT_FOUND, advice)))
     }
 
     async fn metrics(&self) -> Response<String> {
-        let stored_matches = timeout(MAX_COUNT_TIME, self.count_stored_matches()).await;
+        let figures = timeout(MAX_COUNT_TIME, self.ask_database()).await;
+        let (stored_matches, bytes) = figures.unwrap_or(None).unzip();
         let metrics = &self.transport.metrics;
-        metrics.set_stored_matches(stored_matches.unwrap_or(None));
-        response(StatusCode::OK, OPEN_METRICS, metrics.text())
+        metrics.set_stored_matches(stored_matches);
+        metrics.set_database_bytes(bytes);
+
+        let mut response = Response::new(metrics.text());
+        let content_type = HeaderValue::from_static(OPEN_METRICS);
+        response.headers_mut().insert(CONTENT_TYPE, content_type);
+        response
     }
 
-    /// This server's access to its database, or None if it has no database or cannot use it now.
-    fn working_replica(&self) -> Option<&Replica> {
-        let replica = self.replica.as_deref()?;
-        if replica.clock.is_down() {
-            return None;
-        }
-        Some(replica)
-    }
-
-    /// Asks the database how many matches are in progress. No server owns a stored match, so no
-    /// server can count them by itself.
-    async fn count_stored_matches(&self) -> Option<i64> {
+    /// Asks the database how many matches are in progress, and for its size. No server owns a
+    /// stored match, so no server can count them by itself.
+    async fn ask_database(&self) -> Option<(i64, i64)> {
         let _guard = self.count_lock.lock().await;
-        self.working_replica()?.store.count_in_progress().await.ok()
+        let store = &self.transport.working_replica()?.store;
+        let matches = store.count_in_progress().await.ok()?;
+        Some((matches, store.size().await.ok()?))
     }
-}
-
-fn health(is_serving: bool) -> Response<String> {
-    if is_serving {
-        response(StatusCode::OK, PLAIN_TEXT, "serving\n")
-    } else {
-        response(StatusCode::SERVICE_UNAVAILABLE, PLAIN_TEXT, "not serving\n")
-    }
-}
-
-fn response(
-    status: StatusCode,
-    content_type: &'static str,
-    body: impl Into<String>,
-) -> Response<String> {
-    let mut response = Response::new(body.into());
-    *response.status_mut() = status;
-    let content_type = HeaderValue::from_static(content_type);
-    response.headers_mut().insert(CONTENT_TYPE, content_type);
-    response
 }

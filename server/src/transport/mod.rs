@@ -5,8 +5,8 @@
 //!
 //! 1. `listener` accepts the socket, and counts it against the bound on connections.
 //! 2. `connection` completes the `handshake`, and has hyper speak HTTP on the socket.
-//! 3. `router` sends the request to the `page`, to the `connect` gateway, or straight to the gRPC
-//!    services. The gateway calls those same services.
+//! 3. `router` sends the request to the `page`, to `health`, to the `connect` gateway, or
+//!    straight to the gRPC services. The gateway calls those same services.
 //! 4. `gate` wraps each gRPC service. It checks the shared key and the bound on open calls.
 //! 5. `call` enforces the call's deadline and the server's shutdown, and logs how the call ended.
 //!
@@ -22,6 +22,7 @@ mod context;
 pub(crate) mod correlation;
 mod gate;
 mod handshake;
+mod health;
 mod interruption;
 mod listener;
 pub(crate) mod metrics_page;

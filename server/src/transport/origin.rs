@@ -63,6 +63,14 @@ pub(crate) fn check<B>(
             return Ok(cors_headers(origin_header, request.headers()));
         }
     }
+    // A proxy may send its own address as `Host`, as nginx does by default.
+    if let Some(public) = config.public_origin()
+        && site.is_at(public)
+        && (is_https(&origin) || !is_https(public))
+    {
+        return Ok(HeaderMap::new());
+    }
+    let is_tls = is_tls || is_https(&origin);
     let is_same_site = requested_host(request).is_some_and(|host| site.is_at(host));
     if is_same_site && is_own_name(&site.host, config, is_tls) {
         return Ok(HeaderMap::new());
@@ -87,11 +95,11 @@ fn requested_host<B>(request: &Request<B>) -> Option<&str> {
 ///
 /// A matching `Host` header is not enough. In DNS rebinding, a stranger points a public name of
 /// their own at this server, and their page's `Origin` and `Host` then agree. Under TLS that fails,
-/// because the server has no certificate for the stranger's name.
+/// because neither the server nor its proxy has a certificate for the stranger's name.
 fn is_own_name(host: &str, config: &Config, is_tls: bool) -> bool {
     let is_ip_address = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
     let is_local_name = !host.contains('.') || host.ends_with(".local");
-    let public_site = config.public_address.as_deref().and_then(Site::parse);
+    let public_site = config.public_origin().and_then(Site::parse);
     let is_public_name = public_site.is_some_and(|site| site.host == host);
     is_tls || is_ip_address || is_local_name || is_public_name
 }
@@ -123,7 +131,7 @@ mod tests {
 
     fn verdict(origin: &str, host: &str, is_tls: bool) -> Verdict {
         let config = Config {
-            public_address: Some("https://rps.example.com".into()),
+            public_address: Some("https://rps.example.com/game".into()),
             allowed_origins: vec!["https://Chat.example.com:443".into()],
             ..Config::default()
         };
@@ -148,6 +156,11 @@ mod tests {
             ("http://laptop", "LAPTOP:80", OwnPage),
             ("http://laptop.local:7770", "laptop.local:7770", OwnPage),
             ("https://rps.example.com", "rps.example.com", OwnPage),
+            ("https://rps.example.com", "127.0.0.1:50051", OwnPage),
+            ("http://rps.example.com", "127.0.0.1:50051", Refused),
+            ("https://rps.example.com:8443", "127.0.0.1:50051", Refused),
+            ("https://app.example.net", "app.example.net", OwnPage),
+            ("https://other.example.net", "app.example.net", Refused),
             ("https://chat.example.com", "localhost:7770", NamedSite),
             ("http://chat.example.com", "localhost:7770", Refused),
             ("http://rebound.example:77", "rebound.example:77", Refused),

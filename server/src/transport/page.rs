@@ -197,7 +197,7 @@ fn content_type_of(path: &str) -> &'static str {
 }
 
 /// Whether `wanted` is one of the comma-separated items of the header `name`.
-fn header_lists(headers: &HeaderMap, name: HeaderName, wanted: &str) -> bool {
+pub(super) fn header_lists(headers: &HeaderMap, name: HeaderName, wanted: &str) -> bool {
     headers
         .get_all(name)
         .iter()

@@ -23,9 +23,8 @@ const TURNED_AWAY_TIME: Duration = Duration::from_secs(2);
 pub(super) enum Place {
     Admitted(Permit),
     /// The limit on connections had been reached, so this one is open only so that its calls can be
-    /// answered with `refusal`.
+    /// told so.
     TurnedAway {
-        refusal: ServiceError,
         /// Counts the connection against the small number of turned-away connections that may be
         /// open at once.
         _slot: OwnedSemaphorePermit,
@@ -48,20 +47,18 @@ impl Peer {
 
     /// Checks that a call from `caller` may use this connection.
     ///
-    /// A connection is counted against its address when it is accepted, before any call can show
-    /// the shared key. So the first call from an exempt caller takes the connection out of that
-    /// address's share, or admits it after all if it was turned away and the total has room.
+    /// A connection is counted against its peer when it is accepted, before any call can show the
+    /// shared key or a forwarded address. Each call then moves it to its own caller's share, or
+    /// admits it after all if it was turned away and that caller has room. So a proxy that opens a
+    /// connection for each call is not held to one caller's limit, and its callers are.
     pub(super) fn admit(&self, caller: Caller, limits: &Limits) -> Result<(), ServiceError> {
-        let mut place = locked(&self.place);
-        match (&mut *place, caller) {
-            (Place::Admitted(_), Caller::Network(_)) => {}
-            (Place::Admitted(permit), Caller::Exempt) => permit.exempt(),
-            (Place::TurnedAway { refusal, .. }, Caller::Network(_)) => return Err(refusal.clone()),
-            (Place::TurnedAway { .. }, Caller::Exempt) => {
-                *place = Place::Admitted(limits.connections.take(caller)?);
+        match &mut *locked(&self.place) {
+            Place::Admitted(permit) => permit.pass_to(caller),
+            turned_away => {
+                *turned_away = Place::Admitted(limits.connections.take(caller)?);
+                Ok(())
             }
         }
-        Ok(())
     }
 
     /// Completes when it is time to close a connection that was turned away. For a connection that

@@ -12,9 +12,10 @@ use super::{
     call::Call,
     connect::{self, ContentType},
     context::Transport,
-    origin, page,
+    health, origin, page,
+    peer::Peer,
 };
-use crate::errors;
+use crate::{admission::Meter, errors};
 
 /// Routes the requests of one connection.
 pub(super) struct Router {
@@ -67,11 +68,22 @@ impl Router {
     }
 
     fn answer_page(&self, request: &Request<Incoming>) -> Response<Body> {
-        let config = &self.transport.config;
-        if config.no_page {
+        let transport = &self.transport;
+        if let Some(health) = health::answer(request.uri().path(), transport) {
+            return health.map(Body::new);
+        }
+        if transport.config.no_page {
             return connect::refusal(StatusCode::NOT_FOUND, &errors::no_page().into());
         }
-        page::answer(request, config, self.is_tls)
+        // The page's files count against a visitor's budgets as calls do.
+        if let Some(peer) = request.extensions().get::<Arc<Peer>>() {
+            let source = transport.source(peer.address.ip(), request.headers());
+            if let Err(refusal) = Meter::current().admit(source.caller) {
+                let text = health::plain_text(StatusCode::TOO_MANY_REQUESTS, refusal.message);
+                return text.map(Body::new);
+            }
+        }
+        page::answer(request, &transport.config, self.is_tls)
     }
 
     /// Answers a Connect call, unless it comes from the page of a site that may not call.

@@ -30,7 +30,7 @@ use tokio::{
 use tonic::{Status, body::Body};
 
 use super::context::Transport;
-use crate::request_reader;
+use crate::{admission::Meter, request_reader};
 
 /// How long a stream outlives its deadline, so that a caller who is reading gets the call's status
 /// and not a reset.
@@ -62,19 +62,26 @@ fn tell_supervisor(waiting_for: WaitingFor) {
     _ = WAITING_FOR.try_with(|note| note.set(Some(waiting_for)));
 }
 
-/// A response's body, which tells its task's [`Supervisor`] whom it is waiting for.
+/// A response's body, which tells its task's [`Supervisor`] whom it is waiting for. It runs
+/// under its request's meter, which counts each piece that it gives.
 pub(super) struct WatchedBody {
     body: Body,
+    meter: Meter,
     deadline: Option<Deadline>,
     /// While this receiver exists, the connection has an open call and is not idle.
     _open_call: watch::Receiver<()>,
 }
 
 impl WatchedBody {
-    pub(super) fn wrap(response: Response<Body>, open_call: watch::Receiver<()>) -> Response<Self> {
+    pub(super) fn wrap(
+        response: Response<Body>,
+        meter: Meter,
+        open_call: watch::Receiver<()>,
+    ) -> Response<Self> {
         let deadline = response.extensions().get::<Deadline>().copied();
         response.map(|body| Self {
             body,
+            meter,
             deadline,
             _open_call: open_call,
         })
@@ -89,7 +96,9 @@ impl http_body::Body for WatchedBody {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let next = Pin::new(&mut self.body).poll_frame(context);
+        let Self { body, meter, .. } = &mut *self;
+        let next = meter.measure(|| Pin::new(body).poll_frame(context));
+        let next = next.map_ok(|frame| frame.map_data(|piece| meter.send(piece)));
         match next {
             Poll::Ready(_) => tell_supervisor(WaitingFor::Caller(self.deadline)),
             Poll::Pending => tell_supervisor(WaitingFor::Service),

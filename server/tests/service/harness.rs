@@ -213,7 +213,13 @@ pub(crate) fn client(channel: &Channel, headers: &[(&'static str, &str)]) -> Cli
 /// A client of a service that has no socket and no database. Tests on a paused clock need one,
 /// because that clock would jump ahead while a message is still on its way through a socket.
 pub(crate) fn in_process() -> Client {
-    let routes = Service::new(Config::default()).routes();
+    in_process_with(|_| {})
+}
+
+pub(crate) fn in_process_with(configure: impl FnOnce(&mut Config)) -> Client {
+    let mut config = Config::default();
+    configure(&mut config);
+    let routes = Service::new(config).routes();
     let routes = ServiceExt::<http::Request<Body>>::map_err(routes, |never| match never {});
     GameServiceClient::new(Channel::new(routes))
 }

@@ -76,7 +76,6 @@ async fn every_link_gets_the_same_page_with_no_key() {
         ("/", 200),
         ("/?bot=rock&rounds=5", 200),
         ("/K7QM2X", 200),
-        ("/health", 404),
         ("/metrics", 404),
         ("/k7qm2x/", 200),
         ("/K7QM2XC", 200),

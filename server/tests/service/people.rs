@@ -358,11 +358,11 @@ async fn a_rematch_waits_for_both_and_happens_once() {
 #[tokio::test]
 async fn clocks_end_matches_and_rooms_even_with_nobody_connected() {
     let server = Server::with(|config| config.room_timeout = Duration::from_secs(2)).await;
-    let (lonely, _) = wait(&server, host()).await;
     let short_turns = v1::Start {
         turn_time: seconds(2),
         ..host()
     };
+    let (lonely, _) = wait(&server, short_turns.clone()).await;
     let [(_, deserted), _] = pair(&server, short_turns.clone()).await;
     let [(ada, _), (bo, _)] = pair(&server, short_turns).await;
     ada.throw("r");

@@ -9,6 +9,7 @@ use rps_proto::v1::{self, run_self_play_request::Length};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
+    task::JoinSet,
     time::{sleep, timeout},
 };
 use tonic::{Code, Request, Status, body::Body};
@@ -19,6 +20,7 @@ use crate::harness::*;
 over_both! {
     a_stream_that_is_not_read_is_reset_and_a_quiet_one_is_not
     a_deadline_ends_the_work_even_if_nothing_can_be_sent
+    large_responses_that_are_not_read_are_refused_past_a_bound_and_small_ones_are_not
 }
 
 const MOMENT: Duration = Duration::from_millis(100);
@@ -112,4 +114,51 @@ async fn a_deadline_ends_the_work_even_if_nothing_can_be_sent() {
     server.await_metric(overdue_calls, 1).await;
     let runs = r#"rps_in_use{resource="self_play_runs"}"#;
     server.await_metric(runs, 0).await;
+}
+
+async fn large_responses_that_are_not_read_are_refused_past_a_bound_and_small_ones_are_not() {
+    let server = Server::with(|config| config.bounds.max_unread_bytes_per_caller = 100_000).await;
+    let create = v1::CreateMatchRequest {
+        bot: Some(v1::Bot::default()),
+        length: Some(v1::create_match_request::Length::Rounds(200)),
+        ..Default::default()
+    };
+    let created = server.client().create_match(create).await.unwrap();
+    let token = created.into_inner().seat_one_token;
+    for _ in 0..200 {
+        let throw = v1::SubmitThrowRequest {
+            token: token.clone(),
+            throw: v1::Throw::Rock.into(),
+            round: 0,
+        };
+        server.client().submit_throw(throw).await.unwrap();
+    }
+    let get = |after_round| v1::GetMatchRequest {
+        viewer: Some(v1::get_match_request::Viewer::Token(token.clone())),
+        after_round,
+        ..Default::default()
+    };
+
+    // With a window of one byte, each of these responses takes thousands of round trips to read.
+    let mut slow_readers = JoinSet::new();
+    let one_byte_window = with_window(server.address, Some(1)).await;
+    for _ in 0..20 {
+        let mut client = client(&one_byte_window, &[]);
+        let request = get(0);
+        slow_readers.spawn(async move { client.get_match(request).await });
+    }
+    let refusal = slow_readers
+        .join_next()
+        .await
+        .unwrap()
+        .unwrap()
+        .unwrap_err();
+    let flag = "--max-unread-bytes-per-caller";
+    assert_error(&refusal, Code::ResourceExhausted, "BUSY", flag);
+    server.client().get_match(get(199)).await.unwrap();
+
+    drop(slow_readers);
+    let unread = r#"rps_in_use{resource="unread_bytes"}"#;
+    server.await_metric(unread, 0).await;
+    server.client().get_match(get(0)).await.unwrap();
 }

@@ -405,6 +405,13 @@ async fn a_match_that_has_begun_goes_on_after_a_restart_when_others_hold_every_h
         .await;
     create_match(&server, request.clone()).await.unwrap();
     for round in 2..=ROUNDS {
+        let refusal = create_match(&server, request.clone()).await.unwrap_err();
+        assert_error(
+            &refusal,
+            Code::ResourceExhausted,
+            "BUSY",
+            "--max-heavy-bots",
+        );
         submit(&server, &interrupted, Throw::Rock, round)
             .await
             .unwrap();
@@ -416,12 +423,5 @@ async fn a_match_that_has_begun_goes_on_after_a_restart_when_others_hold_every_h
     assert_eq!(
         bots_throws(&interrupted).await,
         bots_throws(&undisturbed).await
-    );
-    let refusal = create_match(&server, request).await.unwrap_err();
-    assert_error(
-        &refusal,
-        Code::ResourceExhausted,
-        "BUSY",
-        "--max-heavy-bots",
     );
 }

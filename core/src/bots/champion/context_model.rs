@@ -57,6 +57,7 @@ impl Origin {
 }
 
 /// Decaying counts of both sides' throws in each context.
+#[derive(Clone)]
 pub(super) struct ContextModel<const N: usize> {
     context: Context,
     origin: Origin,

@@ -14,6 +14,7 @@ use super::{
 
 /// The inputs of a layer of mixers. An expert is a prediction of the next throw, rotated by 0 to
 /// `N - 1` steps round the circle of throws. Each prediction's `N` experts are adjacent.
+#[derive(Clone)]
 pub(super) struct Experts<const N: usize> {
     /// Each expert's prediction.
     pub(super) predictions: Table<N>,
@@ -71,6 +72,7 @@ impl<const N: usize> Experts<N> {
 /// A number for each throw and each expert (one of the predictions that a mixer weighs). It is
 /// stored with a row for each throw, so that a mixer's loop over the experts reads consecutive
 /// memory and can use SIMD.
+#[derive(Clone)]
 pub(super) struct Table<const N: usize> {
     rows: [Vec<f32>; N],
 }

@@ -16,6 +16,7 @@ const MIN_LENGTHS: [u8; 6] = [1, 2, 3, 4, 5, u8::MAX];
 
 /// Predicts that history repeats. It holds the latest rounds as symbols, and tracks which earlier
 /// runs of them equal the run that has just been played.
+#[derive(Clone)]
 pub(super) struct MatchModel<const N: usize> {
     alphabet: Alphabet,
     /// The symbol of each remembered round, newest first.

@@ -74,6 +74,7 @@ pub(super) fn champion(setup: Setup<'_>) -> BuildResult {
 }
 
 /// The champion's state in a game of `N` throws.
+#[derive(Clone)]
 struct Champion<const N: usize> {
     /// The throw at each position of the [`circle`].
     circle: [Throw; N],

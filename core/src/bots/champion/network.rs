@@ -28,6 +28,7 @@ const BASE_PRIOR: f32 = 1.0;
 
 /// The layers of mixers (learners that weigh many predictions into one) that give the champion its
 /// prediction of the opponent's next throw.
+#[derive(Clone)]
 pub(super) struct Network<const N: usize> {
     opening_layer: Layer<N>,
     first_layer: Layer<N>,
@@ -140,6 +141,7 @@ fn final_nodes<const N: usize>() -> Vec<Node<N>> {
 }
 
 /// A group of mixers, each of which weighs the same input predictions into a prediction of its own.
+#[derive(Clone)]
 struct Layer<const N: usize> {
     inputs: Experts<N>,
     nodes: Vec<Node<N>>,
@@ -177,6 +179,7 @@ impl<const N: usize> Layer<N> {
 }
 
 /// A mixer, with its latest output.
+#[derive(Clone)]
 struct Node<const N: usize> {
     mixer: Box<dyn Mixer<N>>,
     /// The weight that a later layer's Bayesian mixer gives this node's output at the start.

@@ -66,7 +66,7 @@ const PLAYER_KINDS: [PlayerKind; 4] = [
 /// A step is the distance from one throw to the next. It is measured here in the order in which
 /// throws are listed for people, which is the order of [`Throw`]. With five throws, that differs
 /// from the order of the champion's circle.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PopulationModel<const N: usize> {
     last_throw: Option<Throw>,
     /// The step that led to `last_throw`. A step of 0 is a repeat.

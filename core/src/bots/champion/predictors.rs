@@ -85,6 +85,7 @@ const SIDE_PRIORS: [(Side, f32); 2] = [(MINE, 0.2), (THEIRS, 1.0)];
 pub(super) const ROTATION_PRIOR: f32 = 0.12;
 
 /// The simple predictors, and the record of the match that they share.
+#[derive(Clone)]
 pub(super) struct Predictors<const N: usize> {
     /// Each context model, with its prior.
     context_models: Vec<(ContextModel<N>, f32)>,

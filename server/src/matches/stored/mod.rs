@@ -6,7 +6,6 @@
 //! | [`room`] | the state that a match's log folds to |
 //! | `rules` | the entry that an action causes, and the entries that end a match from outside |
 //! | `registry` | finding rooms, opening them, and storing an action |
-//! | `bot` | this server's copy of a match's bot |
 //! | [`codes`] | the codes that people type to join or watch |
 //! | [`seating`] | the ways into a seat for a stream, and the way out |
 //! | [`creating`] | a match that is made with both of its seats filled |
@@ -15,7 +14,6 @@
 //! | [`admin`] | what an operator, or the deletion of an account, does to matches |
 
 pub(crate) mod admin;
-mod bot;
 pub(crate) mod codes;
 pub(crate) mod creating;
 pub(crate) mod paired;

@@ -10,21 +10,20 @@ use tokio::sync::Mutex;
 use tracing::{Span, field};
 
 use super::{
-    bot::StoredBot,
     codes,
     room::{LiveMatch, Room, SEATS},
     rules::{self, ActionError, Actor, RoundToAnswer},
 };
 use crate::{
     accounts::Accounts,
-    admission::{Caller, Quota, RateLimiter, Token},
+    admission::{Caller, Meter, Quota, RateLimiter, Term, Token},
     config::Config,
     errors::{self, ServiceError},
     event_log::{AppendError, Entry, INTERVAL, Registry, TokenUse, retrying},
     lock::locked_on_own_task,
     matches::{
         action::Action,
-        bots::{BotPool, Purpose},
+        bots::{BotPool, BotSeat},
     },
     store::{
         Key, LogId, Role, ServerId,
@@ -91,7 +90,11 @@ impl MatchRegistry {
         Arc::new(Self {
             logs,
             accounts,
-            guesses: RateLimiter::new(config.max_wrong_codes, errors::too_many_guesses),
+            guesses: RateLimiter::new(
+                config.max_wrong_codes,
+                "--max-wrong-codes",
+                errors::too_many_guesses,
+            ),
             config,
             rooms,
             bots,
@@ -170,7 +173,7 @@ impl MatchRegistry {
             settings: new.settings,
             join_policy: new.join_policy,
             watch_code: codes::random(codes::WATCH_CODE_LENGTH),
-            expires: replica.clock.now() + self.config.room_timeout,
+            expires: replica.clock.now() + self.config.room_wait(new.settings.turn_time),
             rematch: Some(LogId(rand::random())),
             tournament: new.tournament,
         };
@@ -178,16 +181,16 @@ impl MatchRegistry {
         // A tournament's matches do not count against `--max-rooms`, which could stall its bracket.
         // `--max-tournaments` bounds them instead.
         if new.tournament.is_none() {
-            room.permit = Some(self.rooms.take(caller)?);
+            let term = Term::of_clock(new.settings.turn_time);
+            room.permit = Some(self.logs.take_permit(&self.rooms, caller, term).await?);
         }
 
         let mut bot_events = Vec::new();
         if let Some(setup) = new.bot {
-            let variant = new.settings.variant;
-            let seat = self.bots.seat(&setup, variant, caller, Purpose::NewMatch);
-            let bot = StoredBot::new(seat.await?).await?;
+            let mut bot = self.bots.seat(&setup, new.settings.variant)?;
+            let first_throw = bot.first_throw(caller).await?;
             bot_events.push(RoomEvent::BotSeated(setup));
-            bot_events.push(rules::bots_throw(1, bot.next_throw));
+            bot_events.push(rules::bots_throw(1, first_throw));
             room.bot = Some(Arc::new(Mutex::new(Some(bot))));
         }
 
@@ -268,8 +271,9 @@ impl MatchRegistry {
         let shared_bot = live.state().bot.clone().ok_or(AppendError::LostRace)?;
         let pool = self.bots.clone();
         let live = live.clone();
-        let thinking = locked_on_own_task(shared_bot, move |mut kept_bot| async move {
-            answer_round(&mut kept_bot, &pool, &live, round, caller).await
+        let meter = Meter::current();
+        let thinking = locked_on_own_task(shared_bot, move |mut kept_bot| {
+            meter.run(async move { answer_round(&mut kept_bot, &pool, &live, round, caller).await })
         });
         thinking.await.ok_or_else(errors::shutting_down)?
     }
@@ -287,45 +291,30 @@ fn expected_round(room: &Room, actor: Actor, action: Action) -> Option<RoundToAn
     }
 }
 
-/// Brings this server's copy of a bot up to the end of `round`, and returns its next throw. If
-/// there is no copy, or it has seen a round that was never played, a new one is made.
+/// The throw with which this server's copy of a bot answers `round`. The copy is made if there is
+/// none.
 async fn answer_round(
-    kept_bot: &mut Option<StoredBot>,
+    kept_bot: &mut Option<BotSeat>,
     pool: &BotPool,
     live: &LiveMatch,
     round: RoundToAnswer,
     caller: Caller,
 ) -> Result<Throw, AppendError> {
-    let unseen_rounds = |bot: &StoredBot| {
-        let room = live.state();
-        if room.game.open_round() != round.number {
-            return Err(AppendError::LostRace);
-        }
-        Ok(bot.unseen_rounds(room.game.history(), round.throws))
-    };
-    if let Some(bot) = kept_bot
-        && unseen_rounds(bot)?.is_none()
-    {
-        *kept_bot = None;
+    if live.state().game.open_round() != round.number {
+        return Err(AppendError::LostRace);
     }
-    let mut bot = match kept_bot.take() {
+    let bot = match kept_bot {
         Some(bot) => bot,
         None => {
             let setup = live.state().lobby.bot.clone();
             let setup = setup.ok_or(AppendError::LostRace)?;
             let variant = live.state().game.settings().variant;
-            let seat = pool.seat(&setup, variant, caller, Purpose::MatchInProgress);
-            StoredBot::new(seat.await?).await?
+            kept_bot.insert(pool.seat(&setup, variant)?)
         }
     };
-
-    let rounds = unseen_rounds(&bot)?.ok_or(AppendError::LostRace)?;
-    bot.observe(&rounds).await?;
-    let throw = bot.next_throw;
-    if bot.may_be_kept() {
-        *kept_bot = Some(bot);
-    }
-    Ok(throw)
+    let earlier_rounds = round.number as usize - 1;
+    let played = |index| (index < earlier_rounds).then(|| live.state().game.history()[index]);
+    Ok(bot.next_throw(caller, played, Some(round.throws)).await?)
 }
 
 /// The background task that marks players as away if the server that had their streams has died.

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rps_core::game::{Command, Ending, Event, FinishReason, Match, Score, Seat, Timestamp};
 
-use super::bot::SharedBot;
+use tokio::sync::Mutex;
+
 use crate::{
     accounts::Identity,
     admission::{Permit, derive},
     event_log::{Entry, Fold, LiveLog},
-    matches::bots,
+    matches::bots::{self, BotSeat},
     metrics::Metrics,
     store::{
         Index, LogId, LogKind, LogPhase, MATCH_LOG, PlayerId, Record, ServerId, Side, Store,
@@ -19,6 +20,10 @@ use crate::{
 };
 
 pub(crate) type LiveMatch = Arc<LiveLog<Room>>;
+
+/// This server's copy of a match's bot, which is None until a throw needs it. The log holds the
+/// bot's setup and the throws, so each server that is sent a throw can make its own copy.
+pub(super) type SharedBot = Arc<Mutex<Option<BotSeat>>>;
 
 pub(super) const SEATS: [Seat; 2] = [Seat::One, Seat::Two];
 /// A bot always has the second seat.
@@ -431,8 +436,27 @@ impl Fold for Room {
         self.lobby.is_over()
     }
 
-    fn is_pinned(&self) -> bool {
-        self.permit.is_some()
+    fn permit(&self) -> Option<&Permit> {
+        self.permit.as_ref()
+    }
+
+    fn is_unused(&self) -> bool {
+        let is_unused_seat = |&seat: &Seat| {
+            let is_bot = seat == BOT_SEAT && self.lobby.bot.is_some();
+            let has_thrown = self.game.next_round(seat) > 1;
+            is_bot || (!has_thrown && self.lobby.server_of(seat).is_none())
+        };
+        !self.is_over() && SEATS.iter().all(is_unused_seat)
+    }
+
+    fn giving_way(&self, now: Timestamp) -> Entry<Self> {
+        if self.lobby.phase == Phase::Waiting {
+            return Entry::new(vec![RoomEvent::Closed(Closing::Left)]);
+        }
+        Entry {
+            record: None,
+            ..self.entry_for(Command::Abort(Seat::One), now)
+        }
     }
 
     fn account_in(event: &RoomEvent) -> Option<PlayerId> {

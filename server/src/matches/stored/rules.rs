@@ -84,6 +84,11 @@ pub(super) fn decide(
         (Command::Abort(seat), _) => departure(room, seat, now),
         (_, Phase::Playing | Phase::Finished) => room.entry_of(room.game.decide(command, now)?),
         (_, Phase::Closed(_)) => return Err(Rejection::MatchOver.into()),
+        // A challenger throws before the friend has come. A stream's throws wait in its queue
+        // instead, because a stream's first event about a match is always `started`.
+        (_, Phase::Waiting) if actor.stream.is_none() => {
+            room.entry_of(room.game.decide(command, now)?)
+        }
         (_, Phase::Waiting) => return Err(ActionError::TooEarly(Refusal::NotBegun)),
     };
     Ok(entry.unless_empty())

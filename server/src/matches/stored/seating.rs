@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     accounts::Identity,
-    admission::{Caller, Token},
+    admission::{Caller, Token, for_everyone},
     errors::{self, ErrorKind, ServiceError},
     event_log::{AppendError, Entry, Registry, retrying},
     matches::bots,
@@ -263,7 +263,7 @@ impl Seating<'_> {
     ) -> Result<Seated, AppendError> {
         let _pairing_guard = self.registry.pairing_lock.lock().await;
         let queue = queue_key(settings);
-        let waiting = match self.registry.logs.find(Key::Queue(&queue)).await {
+        let waiting = match for_everyone(self.registry.logs.find(Key::Queue(&queue))).await {
             // The waiting room's log is damaged. Reading it has set it aside, which took it out of
             // the quick-match queue, so nobody is waiting now.
             Err(error) if error.kind == ErrorKind::DataLoss => None,

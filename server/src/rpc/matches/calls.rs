@@ -164,6 +164,9 @@ pub(in crate::rpc) async fn get_match(
     // The look-up's future is boxed so that its memory is freed before the long poll begins.
     let mut view = Box::pin(MatchView::find(registry, request.viewer, caller)).await?;
     wait_for_version(&mut view, request.after_version, wait).await?;
+    if !view.viewpoint.is_player() {
+        registry.logs.audience_turn(view.room.log.id, caller).await;
+    }
     Ok(view.state(request.after_round))
 }
 

@@ -6,7 +6,10 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
-use rps_core::game::{self, Command, Match, Seat, Timestamp};
+use rps_core::{
+    Throw,
+    game::{self, Command, Match, Seat, Timestamp},
+};
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::time::Instant;
 use tracing::{Span, field};
@@ -22,7 +25,7 @@ use crate::{
     errors::ServiceError,
     matches::{
         action::fresh_salt,
-        bots::{BotPool, BotSeat, Purpose},
+        bots::{BotPool, BotSeat},
     },
     metrics::Metrics,
     rpc::{
@@ -54,10 +57,8 @@ impl InMemoryMatches {
     ) -> Result<Responses, ServiceError> {
         let settings = terms::settings(start, Against::Bot, &self.config)?;
         let setup = terms::bot(asked_bot);
-        let bot = self
-            .bots
-            .seat(&setup, settings.variant, caller, Purpose::NewMatch)
-            .await?;
+        let mut bot = self.bots.seat(&setup, settings.variant)?;
+        let first_throw = bot.first_throw(caller).await?;
         let id = LogId(rand::random());
         Span::current().record("match_id", field::display(id));
 
@@ -66,6 +67,7 @@ impl InMemoryMatches {
         let mut bot_match = Box::new(BotMatch {
             game: Match::new(settings),
             bot,
+            caller,
             inbox,
             outbox: VecDeque::from([Event::Started(started)]),
             began: Instant::now(),
@@ -74,6 +76,7 @@ impl InMemoryMatches {
         });
         self.metrics.matches_in_memory.inc();
         bot_match.run(Command::StartClock);
+        bot_match.throw_for_bot(first_throw);
 
         let responses = stream::try_unfold(bot_match, |mut bot_match| async {
             let event = bot_match.next_event().await?;
@@ -86,6 +89,7 @@ impl InMemoryMatches {
 struct BotMatch {
     game: Match,
     bot: BotSeat,
+    caller: Caller,
     inbox: Inbox,
     /// The events that the player has yet to be sent.
     outbox: VecDeque<Event>,
@@ -113,11 +117,16 @@ impl BotMatch {
     }
 
     async fn take_bots_turn(&mut self) -> Result<(), ServiceError> {
-        let last_round = self.game.history().last().copied();
-        let throw = self.bot.choose(last_round).await?;
+        let history = self.game.history();
+        let played = |index| history.get(index).copied();
+        let throw = self.bot.next_throw(self.caller, played, None).await?;
+        self.throw_for_bot(throw);
+        Ok(())
+    }
+
+    fn throw_for_bot(&mut self, throw: Throw) {
         let round = self.game.open_round();
         self.run(Command::play(BOT, round, throw, fresh_salt()));
-        Ok(())
     }
 
     /// Carries out the player's next action, or ends the match if the round's time runs out first.

@@ -15,7 +15,7 @@ use super::{
     view::{Cursor, Viewpoint},
 };
 use crate::{
-    admission::{Caller, Token},
+    admission::{Caller, Meter, Token},
     errors::{self, ServiceError},
     event_log::Watch,
     matches::{
@@ -40,12 +40,14 @@ pub(in crate::rpc) async fn watch(
         .await?;
     let cursor = Cursor::new(Viewpoint::of_watcher(live.id), Some(request.after_round));
     let follower = Follower::new(registry.clone(), live, cursor);
-    let responses = stream::try_unfold(follower, |mut follower| async {
+    let responses = stream::try_unfold(follower, move |mut follower| async move {
         while !follower.cursor.has_ended() {
             match follower.next_response()? {
                 Some(response) => return Ok(Some((response, follower))),
                 None => follower.watch.changed().await?,
             }
+            let id = follower.watch.log.id;
+            follower.registry.logs.audience_turn(id, caller).await;
         }
         Ok(None)
     });
@@ -70,7 +72,8 @@ pub(in crate::rpc) async fn take_seat(
         let seated = seating::seat(&registry, request).await?;
         Ok::<_, ServiceError>(Box::new(SeatStream::new(registry, seated, inbox, caller)))
     };
-    let Ok(seat_stream) = tokio::spawn(seating.in_current_span()).await else {
+    let seating = Meter::current().run(seating).in_current_span();
+    let Ok(seat_stream) = tokio::spawn(seating).await else {
         return Err(errors::shutting_down());
     };
     let responses = stream::try_unfold(seat_stream?, |mut seat_stream| async {

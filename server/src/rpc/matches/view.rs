@@ -234,7 +234,8 @@ impl Cursor {
             Phase::Playing | Phase::Finished => self.next_event_of_match(room, registry),
             Phase::Closed(Closing::Left) => Some(Event::Finished(never_began())),
             Phase::Closed(Closing::Expired) => {
-                return Err(errors::nobody_joined(registry.config.room_timeout));
+                let waited = registry.config.room_wait(room.game.settings().turn_time);
+                return Err(errors::nobody_joined(waited));
             }
         };
         let Some(event) = event else {

@@ -35,7 +35,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use self::url::{read_url, without_password};
 use super::{
     FORMAT, FormatVersion, LivenessTick, LogId, MAX_TICK_GAP, Notification, OUTAGE_GRACE, ServerId,
-    StoreResult, Write,
+    StoreResult, Write, turn_to_read,
 };
 
 /// The type that a text column is read as.
@@ -43,6 +43,11 @@ type Text = String;
 
 /// The SQL for the Unix time in milliseconds. The first migration defines the function.
 const UNIX_MILLIS: &str = "unix_millis()";
+
+/// The query for the size of the tables in this server's schema, with their indexes.
+const SIZE_QUERY: &str = "
+    SELECT coalesce(sum(pg_total_relation_size(oid)), 0)::bigint FROM pg_class
+    WHERE relkind = 'r' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())";
 
 const GENERAL_CONNECTIONS: usize = 6;
 /// The size of the pool for frequent statements. It has a connection for each task that writes log
@@ -117,6 +122,7 @@ impl Backend {
     where
         T: for<'r> FromRow<'r, PgRow> + Send + Unpin,
     {
+        let _turn = turn_to_read().await?;
         self.general_pool.rows(query).await
     }
 
@@ -222,6 +228,13 @@ impl Backend {
     fn listen(&self, server: ServerId) -> BoxStream<'static, Notification> {
         let notifications = self.notifications.clone();
         notifications.listen(self.connector.clone(), server)
+    }
+
+    async fn has_other_subscriber(&self, id: LogId, server: ServerId) -> StoreResult<bool> {
+        let query =
+            query_as("SELECT server FROM subscriptions WHERE match_id = $1").bind(&id.0[..]);
+        let subscribers: Vec<(ServerId,)> = self.rows(query).await?;
+        Ok(subscribers.iter().any(|&(other,)| other != server))
     }
 
     async fn change_subscriptions(

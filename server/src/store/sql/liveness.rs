@@ -34,6 +34,10 @@ impl Liveness for Backend {
         self.listen(server)
     }
 
+    async fn is_watched_elsewhere(&self, id: LogId, server: ServerId) -> StoreResult<bool> {
+        self.has_other_subscriber(id, server).await
+    }
+
     async fn subscribe(
         &self,
         server: ServerId,

@@ -7,7 +7,7 @@ use rps_core::game::Timestamp;
 use sqlx::query_as;
 use tokio::time::sleep;
 
-use super::{Backend, Text, due_column, log_id, millis, role, timestamp};
+use super::{Backend, SIZE_QUERY, Text, due_column, log_id, millis, role, timestamp};
 use crate::{
     admission::TokenHash,
     store::{
@@ -198,6 +198,11 @@ impl EventLogs for Backend {
         );
         let (count,) = self.rows(query).await?.pop().unwrap_or((0,));
         Ok(count)
+    }
+
+    async fn size(&self) -> StoreResult<i64> {
+        let (bytes,) = self.rows(query_as(SIZE_QUERY)).await?.pop().unwrap_or((0,));
+        Ok(bytes)
     }
 
     async fn finished_before(

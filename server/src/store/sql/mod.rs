@@ -18,7 +18,7 @@ use rps_core::game::{Seat, Timestamp};
 use serde::{Serialize, de::DeserializeOwned};
 pub(super) use writes::apply;
 
-use super::{Backend, Connection, Text, UNIX_MILLIS};
+use super::{Backend, Connection, SIZE_QUERY, Text, UNIX_MILLIS};
 use crate::store::{
     LogId, LogPhase, Role, Store,
     damage::{self, Damaged},

@@ -29,7 +29,9 @@ use sqlx::{
 };
 use writer::Writer;
 
-use super::{FormatVersion, LivenessTick, LogId, Notification, ServerId, StoreResult, Write};
+use super::{
+    FormatVersion, LivenessTick, LogId, Notification, ServerId, StoreResult, Write, turn_to_read,
+};
 
 /// The type that a text column is read as. SQLite does not check that text is UTF-8, and one row
 /// that is not must not fail a whole query.
@@ -37,6 +39,9 @@ type Text = Vec<u8>;
 
 /// The SQL for the Unix time in milliseconds.
 const UNIX_MILLIS: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+
+/// The query for the size of the database's file, apart from its write-ahead log.
+const SIZE_QUERY: &str = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
 
 /// How long a server waits for another process's lock. After that, its callers get an error.
 const LOCK_WAIT: Duration = Duration::from_secs(2);
@@ -75,6 +80,7 @@ impl Backend {
     where
         T: for<'r> FromRow<'r, SqliteRow> + Send + Unpin,
     {
+        let _turn = turn_to_read().await?;
         self.readers.rows(query).await
     }
 
@@ -134,6 +140,10 @@ impl Backend {
     /// has written to the file.
     fn listen(&self, _server: ServerId) -> BoxStream<'static, Notification> {
         stream::empty().boxed()
+    }
+
+    async fn has_other_subscriber(&self, _id: LogId, _server: ServerId) -> StoreResult<bool> {
+        Ok(false)
     }
 
     /// Does nothing, because SQLite has no notifications for a server to subscribe to.

@@ -229,8 +229,8 @@ impl Fold for Tournament {
         self.phase() == Phase::Finished
     }
 
-    fn is_pinned(&self) -> bool {
-        self.permit.is_some()
+    fn permit(&self) -> Option<&Permit> {
+        self.permit.as_ref()
     }
 
     fn account_in(event: &TournamentEvent) -> Option<PlayerId> {

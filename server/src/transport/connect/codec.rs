@@ -6,6 +6,7 @@ use bytes::Bytes;
 use prost::Message;
 use prost_reflect::{DynamicMessage, Kind, MessageDescriptor};
 
+use super::json::{self, LargeResponse};
 use crate::errors::{self, ServiceError};
 
 /// How a Connect caller writes its messages, and wants the responses written.
@@ -50,10 +51,10 @@ impl Codec {
         if self == Self::Binary {
             return Ok(protobuf);
         }
-        let message = DynamicMessage::decode(descriptor.clone(), protobuf)
-            .map_err(errors::unwritable_response)?;
-        let json = serde_json::to_vec(&message).map_err(errors::unwritable_response)?;
-        Ok(json.into())
+        if protobuf.len() >= json::LARGE_BYTES {
+            return Ok(LargeResponse::of(descriptor, protobuf)?.json.clone());
+        }
+        json::of(descriptor, protobuf)
     }
 }
 

@@ -7,6 +7,7 @@ mod content_type;
 mod descriptors;
 mod envelope;
 mod error;
+mod json;
 mod request;
 mod response;
 
@@ -17,7 +18,7 @@ pub(super) use content_type::ContentType;
 pub(super) use error::refusal;
 use http::{
     HeaderMap, HeaderValue, Method, Request, Response, StatusCode, Version,
-    header::CONTENT_ENCODING,
+    header::{ACCEPT_ENCODING, CONTENT_ENCODING},
 };
 use hyper::body::Incoming;
 use prost_reflect::MethodDescriptor;
@@ -26,7 +27,7 @@ use rps_core::text::quoted;
 use tonic::{Status, body::Body, service::Routes};
 use tower::ServiceExt;
 
-use super::{call::Call, context::Transport};
+use super::{call::Call, context::Transport, page::header_lists};
 use crate::errors::{self, ErrorKind, ServiceError};
 
 /// Whether `path` is that of one of this API's RPCs, and so cannot be a file of the web page.
@@ -51,6 +52,7 @@ pub(super) async fn answer(
             return refusal(http_status, &status);
         }
     };
+    let takes_gzip = header_lists(request.headers(), ACCEPT_ENCODING, "gzip");
     let max_bytes = transport.config.max_request_bytes;
     let grpc_response = match translate_headers(request.headers_mut(), &method, codec, max_bytes) {
         Ok(format) => {
@@ -67,7 +69,7 @@ pub(super) async fn answer(
     if method.is_server_streaming() {
         response::stream(grpc_response, method.output(), codec)
     } else {
-        response::unary(grpc_response, method.output(), codec).await
+        response::unary(grpc_response, method.output(), codec, takes_gzip).await
     }
 }
 
@@ -103,7 +105,8 @@ fn choose_method<B>(
     }
     let needs_http2 = method.is_client_streaming() || content_type == Some(ContentType::Grpc);
     if needs_http2 && request.version() != Version::HTTP_2 {
-        let cause = "gRPC and two-way streams need HTTP/2; over HTTP/1, use Connect and TakeSeat";
+        let cause = "gRPC and two-way streams need HTTP/2, from any proxy too (see docs/hosting.md); \
+                     over HTTP/1, use Connect and TakeSeat";
         return Err(NotConnect {
             http_status: StatusCode::HTTP_VERSION_NOT_SUPPORTED,
             error: errors::malformed(cause),
@@ -114,13 +117,17 @@ fn choose_method<B>(
             return Ok((method, codec));
         }
     }
-    let cause = format!(
+    let sent = content_type::media_type(request.headers());
+    let mut cause = format!(
         "{} takes the content-type {} or {}, not {}",
         method.name(),
         content_type_for(&method, Codec::Json).name(),
         content_type_for(&method, Codec::Binary).name(),
-        quoted(content_type::media_type(request.headers()))
+        quoted(sent)
     );
+    if sent.starts_with("application/grpc-web") {
+        cause.push_str("; gRPC-Web is not served, so use Connect, as createConnectTransport does");
+    }
     Err(NotConnect {
         http_status: StatusCode::UNSUPPORTED_MEDIA_TYPE,
         error: errors::malformed_as(ErrorKind::Unknown, cause),

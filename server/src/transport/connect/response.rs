@@ -6,7 +6,7 @@
 
 use bytes::Bytes;
 use futures_util::stream;
-use http::{HeaderMap, HeaderValue, Response};
+use http::{HeaderMap, HeaderValue, Response, header::CONTENT_ENCODING};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, StreamBody};
 use prost_reflect::MessageDescriptor;
@@ -14,39 +14,57 @@ use serde_json::json;
 use tokio::task::yield_now;
 use tonic::{Code, Status, body::Body};
 
-use super::{codec::Codec, content_type::ContentType, envelope, error};
-use crate::errors;
+use super::{
+    codec::Codec,
+    content_type::ContentType,
+    envelope, error,
+    json::{self, LargeResponse},
+};
+use crate::errors::{self, ServiceError};
 
 /// Converting messages to JSON is slow, so a streaming response lets other calls run each time that
-/// it has converted this many bytes.
-const JSON_BYTES_PER_TURN: usize = 16 * 1024;
+/// it has converted this many bytes. A stream that is not read holds no more than that.
+const JSON_BYTES_PER_TURN: usize = 4 * 1024;
 
 /// The response to a unary call, whose one message is of the type `output`.
 pub(super) async fn unary(
     grpc: Response<Body>,
     output: MessageDescriptor,
     codec: Codec,
+    takes_gzip: bool,
 ) -> Response<Body> {
-    match only_message(grpc, &output, codec).await {
-        Ok(message) => ContentType::ConnectUnary(codec).response(Body::new(Full::new(message))),
-        Err(status) => error::refusal(error::http_status(status.code()), &status),
-    }
+    let protobuf = only_message(grpc).await;
+    let written = protobuf.and_then(|protobuf| Ok(write(protobuf, &output, codec, takes_gzip)?));
+    written.unwrap_or_else(|status| error::refusal(error::http_status(status.code()), &status))
 }
 
-/// Reads a unary gRPC response to its end, and returns its one message in the caller's codec. Fails
-/// with the call's status if that is not OK.
-async fn only_message(
-    grpc: Response<Body>,
+/// The response that holds `protobuf` in the caller's codec. Large JSON is compressed if the caller
+/// `takes_gzip`, which makes a tournament's view about a tenth of the size.
+fn write(
+    protobuf: Bytes,
     output: &MessageDescriptor,
     codec: Codec,
-) -> Result<Bytes, Status> {
+    takes_gzip: bool,
+) -> Result<Response<Body>, ServiceError> {
+    let response_of = |body| ContentType::ConnectUnary(codec).response(Body::new(Full::new(body)));
+    if !takes_gzip || codec == Codec::Binary || protobuf.len() < json::LARGE_BYTES {
+        return Ok(response_of(codec.write(output, protobuf)?));
+    }
+    let mut response = response_of(LargeResponse::of(output, protobuf)?.gzipped_json());
+    let gzip = HeaderValue::from_static("gzip");
+    response.headers_mut().insert(CONTENT_ENCODING, gzip);
+    Ok(response)
+}
+
+/// Reads a unary gRPC response to its end, and returns its one message. Fails with the call's
+/// status if that is not OK.
+async fn only_message(grpc: Response<Body>) -> Result<Bytes, Status> {
     check_status(grpc.headers())?;
     let body = grpc.into_body().collect().await?;
     if let Some(trailers) = body.trailers() {
         check_status(trailers)?;
     }
-    let protobuf = envelope::take_message(&mut body.to_bytes()).unwrap_or_default();
-    Ok(codec.write(output, protobuf)?)
+    Ok(envelope::take_message(&mut body.to_bytes()).unwrap_or_default())
 }
 
 /// Fails if these headers or trailers hold a gRPC status other than OK.

@@ -16,6 +16,7 @@ use crate::bots::champion::{
 /// and no single miss is fatal to an expert.
 const MAX_CONFIDENCE: f32 = 0.95;
 
+#[derive(Clone)]
 pub(crate) struct BayesianMixer {
     /// The side whose throw is predicted.
     side: Side,

@@ -16,6 +16,7 @@ const CUTOFF_SHARE: f32 = 0.7;
 /// zero while no expert has a positive score.
 const MIN_CUTOFF: f32 = 1e-3;
 
+#[derive(Clone)]
 pub(crate) struct LeaderMixer {
     /// The share of each score that is kept from one round to the next.
     decay: f32,

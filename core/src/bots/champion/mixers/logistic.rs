@@ -17,6 +17,7 @@ use crate::bots::champion::{
 /// steps short, when a gradient would be divided by little but itself.
 const DAMPING: f32 = 0.3;
 
+#[derive(Clone)]
 pub(crate) struct LogisticMixer {
     /// The side whose throw is predicted.
     side: Side,

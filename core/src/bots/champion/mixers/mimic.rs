@@ -22,6 +22,7 @@ const MAX_PREDICTOR_WEIGHT: f32 = 1e3;
 /// A payoff below this is a loss, and not a draw with a rounding error.
 const LOSS_THRESHOLD: f32 = -1e-3;
 
+#[derive(Clone)]
 pub(crate) struct MimicMixer {
     /// The share of each score that is kept from one round to the next.
     decay: f32,

@@ -1,15 +1,16 @@
 //! The server's settings. Their flags, variables and defaults are all written here, once. The doc
 //! comment of each field is also its flag's line in `--help`.
 
-use std::{env, net::IpAddr, num::NonZero, path::PathBuf, thread, time::Duration};
+mod bounds;
+mod values;
 
+use std::{env, num::NonZero, path::PathBuf, thread, time::Duration};
+
+pub use bounds::{Bounds, Budgets};
 use clap::{Args, Command, FromArgMatches, builder::BoolishValueParser};
-use http::Uri;
 use ipnet::IpNet;
-use rps_core::{
-    quantity::{parse_count_up_to, parse_duration},
-    self_play::Kernel,
-};
+use rps_core::{quantity::parse_duration, self_play::Kernel};
+use values::{bound, count, origin, positive_duration, proxy, public_address, size};
 
 use crate::shared_key::SharedKey;
 
@@ -112,7 +113,7 @@ pub struct Config {
     )]
     pub max_turn_time: Duration,
 
-    /// Longest wait for somebody to join a room, or for a tournament to start
+    /// Longest wait for a tournament to start, or for somebody to join a room with a shorter turn time
     #[arg(
         long,
         env = "RPS_ROOM_TIMEOUT",
@@ -142,13 +143,13 @@ pub struct Config {
     )]
     pub max_wrong_codes: u32,
 
-    /// Most sign-ups from one caller in a minute
+    /// Most sign-ups from one caller in a minute; 0 turns signing up off
     #[arg(
         long,
         env = "RPS_MAX_SIGNUPS",
         value_name = "N",
         default_value = "1200",
-        value_parser = count::<1_000_000>
+        value_parser = bound
     )]
     pub max_signups: u32,
 
@@ -190,7 +191,7 @@ pub struct Config {
     )]
     pub shutdown_grace: Duration,
 
-    /// Address that others reach this server at, for invitations: HOST:PORT, or with TLS an https:// URL
+    /// Address that others reach this server at, for invitations: HOST:PORT, or a URL such as https://example.com/rps
     #[arg(
         long,
         env = "RPS_PUBLIC_ADDRESS",
@@ -232,13 +233,13 @@ pub struct Config {
     )]
     pub exempt_shared_key: bool,
 
-    /// Proxies whose x-forwarded-for names the caller, as addresses or networks such as 10.0.0.0/8
+    /// Proxies whose x-forwarded-for names the caller: addresses, networks such as 10.0.0.0/8, or none [default: any private peer, within limits]
     #[arg(
         long = "trusted-proxy",
         env = "RPS_TRUSTED_PROXY",
         value_name = "ADDRESS",
         value_delimiter = ',',
-        value_parser = network,
+        value_parser = proxy,
         help_heading = "Access"
     )]
     pub trusted_proxies: Vec<IpNet>,
@@ -266,192 +267,10 @@ pub struct Config {
     /// How much callers may hold at once.
     #[command(flatten)]
     pub bounds: Bounds,
-}
 
-/// How much callers may hold at once, in total and each. A caller is an address.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Bounds")]
-#[non_exhaustive]
-pub struct Bounds {
-    /// Most connections at once
-    #[arg(
-        long,
-        env = "RPS_MAX_CONNECTIONS",
-        value_name = "N",
-        default_value = "16000",
-        value_parser = any_count
-    )]
-    pub max_connections: u32,
-
-    /// Most connections of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_CONNECTIONS_PER_CALLER",
-        value_name = "N",
-        default_value = "8000",
-        value_parser = any_count
-    )]
-    pub max_connections_per_caller: u32,
-
-    /// Most open calls at once
-    #[arg(
-        long,
-        env = "RPS_MAX_STREAMS",
-        value_name = "N",
-        default_value = "100000",
-        value_parser = any_count
-    )]
-    pub max_streams: u32,
-
-    /// Most open calls of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_STREAMS_PER_CALLER",
-        value_name = "N",
-        default_value = "20000",
-        value_parser = any_count
-    )]
-    pub max_streams_per_caller: u32,
-
-    /// Most open health calls at once
-    #[arg(
-        long,
-        env = "RPS_MAX_HEALTH_CALLS",
-        value_name = "N",
-        default_value = "2000",
-        value_parser = any_count
-    )]
-    pub max_health_calls: u32,
-
-    /// Most open health calls of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_HEALTH_CALLS_PER_CALLER",
-        value_name = "N",
-        default_value = "200",
-        value_parser = any_count
-    )]
-    pub max_health_calls_per_caller: u32,
-
-    /// Most waiting rooms, and stored matches that began with both seats filled, at once
-    #[arg(
-        long,
-        env = "RPS_MAX_ROOMS",
-        value_name = "N",
-        default_value = "20000",
-        value_parser = any_count
-    )]
-    pub max_rooms: u32,
-
-    /// Most waiting rooms and stored matches of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_ROOMS_PER_CALLER",
-        value_name = "N",
-        default_value = "5000",
-        value_parser = any_count
-    )]
-    pub max_rooms_per_caller: u32,
-
-    /// Most unfinished tournaments at once
-    #[arg(
-        long,
-        env = "RPS_MAX_TOURNAMENTS",
-        value_name = "N",
-        default_value = "200",
-        value_parser = any_count
-    )]
-    pub max_tournaments: u32,
-
-    /// Most unfinished tournaments of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_TOURNAMENTS_PER_CALLER",
-        value_name = "N",
-        default_value = "50",
-        value_parser = any_count
-    )]
-    pub max_tournaments_per_caller: u32,
-
-    /// Most throws sent ahead at once
-    #[arg(
-        long,
-        env = "RPS_MAX_QUEUED_THROWS",
-        value_name = "N",
-        default_value = "16000000",
-        value_parser = any_count
-    )]
-    pub max_queued_throws: u32,
-
-    /// Most throws sent ahead of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_QUEUED_THROWS_PER_CALLER",
-        value_name = "N",
-        default_value = "4000000",
-        value_parser = any_count
-    )]
-    pub max_queued_throws_per_caller: u32,
-
-    /// Most matches against a heavy bot at once
-    #[arg(
-        long,
-        env = "RPS_MAX_HEAVY_BOTS",
-        value_name = "N",
-        default_value = "2000",
-        value_parser = any_count
-    )]
-    pub max_heavy_bots: u32,
-
-    /// Most matches against a heavy bot of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_HEAVY_BOTS_PER_CALLER",
-        value_name = "N",
-        default_value = "1200",
-        value_parser = any_count
-    )]
-    pub max_heavy_bots_per_caller: u32,
-
-    /// Most enumerations at once
-    #[arg(
-        long,
-        env = "RPS_MAX_ENUMERATIONS",
-        value_name = "N",
-        default_value = "128",
-        value_parser = any_count
-    )]
-    pub max_enumerations: u32,
-
-    /// Most enumerations of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_ENUMERATIONS_PER_CALLER",
-        value_name = "N",
-        default_value = "64",
-        value_parser = any_count
-    )]
-    pub max_enumerations_per_caller: u32,
-
-    /// Most self-play runs at once
-    #[arg(
-        long,
-        env = "RPS_MAX_SELF_PLAY_RUNS",
-        value_name = "N",
-        default_value = "64",
-        value_parser = any_count
-    )]
-    pub max_self_play_runs: u32,
-
-    /// Most self-play runs of one caller at once
-    #[arg(
-        long,
-        env = "RPS_MAX_SELF_PLAY_RUNS_PER_CALLER",
-        value_name = "N",
-        default_value = "32",
-        value_parser = any_count
-    )]
-    pub max_self_play_runs_per_caller: u32,
+    /// What each visitor may use in an hour.
+    #[command(flatten)]
+    pub budgets: Budgets,
 }
 
 impl Config {
@@ -475,6 +294,23 @@ impl Config {
             connections,
             "the limit on open files lowers --max-connections"
         );
+    }
+
+    /// `--public-address` without its path.
+    pub(crate) fn public_origin(&self) -> Option<&str> {
+        let (origin, _path) = values::split_path(self.public_address.as_deref()?);
+        Some(origin)
+    }
+
+    /// Whether `--public-address` says that strangers can reach this server.
+    pub(crate) fn is_on_the_internet(&self) -> bool {
+        self.public_origin().is_some_and(values::has_public_host)
+    }
+
+    /// How long a room whose players have `turn_time` for each throw waits for its second player.
+    pub(crate) fn room_wait(&self, turn_time: Duration) -> Duration {
+        const DAY: Duration = Duration::from_secs(24 * 3600);
+        self.room_timeout.max(turn_time.min(DAY))
     }
 
     /// The most threads that one self-play run may have.
@@ -525,116 +361,5 @@ pub fn data_directory() -> Option<PathBuf> {
     match env::var_os("RPS_DATA_DIR") {
         Some(path) if !path.is_empty() => Some(path.into()),
         _ => Some(dirs::data_local_dir()?.join("rps")),
-    }
-}
-
-/// Parses a count from 1 to `MAX`.
-fn count<const MAX: u32>(text: &str) -> Result<u32, String> {
-    let count = parse_count_up_to(text, MAX.into()).map_err(|error| error.to_string())?;
-    if count == 0 {
-        return Err("the smallest allowed is 1".into());
-    }
-    Ok(count as u32)
-}
-
-/// Parses a count of at least 1.
-fn any_count(text: &str) -> Result<u32, String> {
-    count::<{ u32::MAX }>(text)
-}
-
-/// Parses a number of bytes from 1 to `MAX`, with or without a unit. KB and MB are read as KiB and
-/// MiB, the larger of their two meanings, so that a limit admits all that its operator meant.
-fn size<const MAX: u32>(text: &str) -> Result<u32, String> {
-    let text = text.trim().to_ascii_lowercase();
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let bytes_per_unit = match &text[number.len()..] {
-        "" | "b" => 1,
-        "k" | "kb" | "ki" | "kib" => 1024,
-        "m" | "mb" | "mi" | "mib" => 1024 * 1024,
-        _ => return Err("expected a size such as 16384, 16KiB or 1MiB".into()),
-    };
-    match count::<MAX>(number)?.checked_mul(bytes_per_unit) {
-        Some(bytes) if bytes <= MAX => Ok(bytes),
-        _ => Err(format!("the largest allowed is {MAX}")),
-    }
-}
-
-fn positive_duration(text: &str) -> Result<Duration, String> {
-    let duration = parse_duration(text).map_err(|error| error.to_string())?;
-    if duration.is_zero() {
-        return Err("it must be longer than 0".into());
-    }
-    Ok(duration)
-}
-
-/// Parses a network such as `10.0.0.0/8`, or one address as a network of its own.
-fn network(text: &str) -> Result<IpNet, &'static str> {
-    let text = text.trim();
-    if let Ok(address) = text.parse::<IpAddr>() {
-        return Ok(address.into());
-    }
-    text.parse()
-        .map_err(|_| "expected an IP address or a network, such as 10.0.0.0/8")
-}
-
-/// Parses the value of `--public-address`. A blank value stays empty, which means no address.
-fn public_address(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() {
-        return Ok(String::new());
-    }
-    let address = trim_address(text);
-    let Some(uri) = parse_bare_address(address) else {
-        return Err("expected HOST:PORT or https://HOST:PORT, with no path");
-    };
-    if matches!(uri.host(), Some("0.0.0.0" | "[::]")) {
-        return Err("nobody can connect to this; give this machine's address on the network");
-    }
-    Ok(address.to_owned())
-}
-
-/// Parses one site of `--allow-origin`.
-fn origin(text: &str) -> Result<String, &'static str> {
-    let address = trim_address(text);
-    match parse_bare_address(address) {
-        Some(uri) if uri.scheme().is_some() && !address.contains('*') => Ok(address.to_owned()),
-        _ => Err("expected one site with its scheme and no path, such as https://example.com"),
-    }
-}
-
-/// Removes the spaces around an address, and the final slash that a browser adds when it is copied.
-fn trim_address(text: &str) -> &str {
-    text.trim().trim_end_matches('/')
-}
-
-/// Parses a host, with or without a port and `http://` or `https://`. Returns None if the address
-/// has anything else, such as a user, a path or a query, because an invitation could not follow
-/// those.
-fn parse_bare_address(address: &str) -> Option<Uri> {
-    let uri: Uri = address.parse().ok()?;
-    let authority = uri.authority()?;
-    let has_other_scheme = !matches!(uri.scheme_str(), None | Some("http" | "https"));
-    // `Uri` accepts any text after the host's colon, and has no port if that text is not a number.
-    let has_bad_port = authority.port().is_none() && authority.host() != authority.as_str();
-    let has_path_or_query = !address.ends_with(authority.as_str());
-    let has_user = address.contains('@');
-    if has_other_scheme || has_bad_port || has_path_or_query || has_user {
-        return None;
-    }
-    Some(uri)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_size_may_have_a_unit() {
-        for text in ["16384", "16,384 B", "16KB", " 16 KiB", "16k", "16Ki"] {
-            assert_eq!(size::<4_194_304>(text), Ok(16_384), "{text}");
-        }
-        assert_eq!(size::<4_194_304>("4MB"), Ok(4_194_304));
-        for text in ["", "KB", "0KB", "5MB", "4096MB", "1GB", "1.5MB", "16 é"] {
-            assert!(size::<4_194_304>(text).is_err(), "{text}");
-        }
     }
 }

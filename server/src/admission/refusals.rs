@@ -1,0 +1,37 @@
+//! Telling the operator that a bound has been reached.
+
+use std::{sync::Mutex, time::Duration};
+
+use prometheus_client::metrics::counter::Counter;
+use tokio::time::Instant;
+
+use crate::lock::locked;
+
+/// The least time between two lines about one bound, so that a caller cannot flood the log.
+const QUIET_TIME: Duration = Duration::from_secs(60);
+
+/// Counts the requests that one bound refuses, and logs some of them.
+pub(super) struct Refusals {
+    count: Counter,
+    last_logged: Mutex<Option<Instant>>,
+}
+
+impl Refusals {
+    pub(super) fn new(count: Counter) -> Self {
+        Self {
+            count,
+            last_logged: Mutex::default(),
+        }
+    }
+
+    /// Notes a refusal that a higher `flag` would have prevented.
+    pub(super) fn note(&self, flag: &str) {
+        self.count.inc();
+        let mut last_logged = locked(&self.last_logged);
+        if last_logged.is_none_or(|time| time.elapsed() >= QUIET_TIME) {
+            *last_logged = Some(Instant::now());
+            let refused_so_far = self.count.get();
+            tracing::warn!(flag, refused_so_far, "a bound was reached");
+        }
+    }
+}
