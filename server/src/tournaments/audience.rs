@@ -23,9 +23,9 @@ use crate::{
     store::LogId,
 };
 
-/// How long an unfinished tournament's audience is remembered after its last call. That is long
-/// enough to notice that the last entrant here has gone, and to serve a host who polls seldom.
-const KEEP_UNUSED: Duration = Duration::from_secs(60);
+/// How long an unfinished tournament's audience is remembered after its last call. That is just
+/// long enough to store that the last entrant here is away. Until then, a lobby cannot give way.
+const KEEP_UNUSED: Duration = Duration::from_secs(13);
 
 /// Whose call it is.
 #[derive(Clone, Copy)]

@@ -271,7 +271,7 @@ impl Driver<'_> {
     async fn open_or_find(&self, pairing: &Undecided) -> Result<Option<PairedMatch>, ServiceError> {
         let live = &self.tournament.log;
         let match_id = live.state().match_id(pairing.id);
-        let settings = live.state().terms.settings;
+        let terms = live.state().terms.clone();
         let players = pairing.players.map(|id| {
             let entrant = &live.state().roster[id];
             Some(PairedPlayer {
@@ -282,7 +282,7 @@ impl Driver<'_> {
         match players {
             [Some(one), Some(two)] if !pairing.has_begun => {
                 let opening =
-                    PairedMatch::open(self.registry, match_id, live.id, settings, [one, two]);
+                    PairedMatch::open(self.registry, match_id, live.id, &terms, [one, two]);
                 Ok(Some(opening.await?))
             }
             _ => PairedMatch::find(self.registry, match_id).await,

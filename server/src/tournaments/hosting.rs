@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     accounts::names,
-    admission::{Caller, Token},
+    admission::{Caller, Term, Token},
     config::Config,
     errors::{self, ServiceError},
     event_log::{AppendError, Entry, Fold, TokenUse, retrying},
@@ -116,7 +116,8 @@ async fn find_or_open(
     };
     let id = LogId(rand::random());
     let mut tournament = Tournament::new(id, terms.clone());
-    tournament.permit = Some(registry.quota.take(caller)?);
+    let term = Term::of_clock(terms.settings.turn_time);
+    tournament.permit = Some(logs.take_permit(&registry.quota, caller, term).await?);
     let mut entry = Entry::new(vec![TournamentEvent::Opened(terms)]);
     entry.tokens.push((Role::Host, host_token.hash()));
     logs.create(id, tournament, entry).await

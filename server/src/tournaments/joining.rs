@@ -25,6 +25,9 @@ use crate::{
 pub(super) const MAX_DEPARTURES_PER_CALLER: u32 = 2000;
 /// How many joinings a tournament takes beyond its capacity, from all callers together.
 const MAX_EXTRA_JOINS: usize = 10 * MAX_DEPARTURES_PER_CALLER as usize;
+/// About what one entrant adds to the database. In a knock-out, that includes a match.
+const BYTES_PER_KNOCKOUT_ENTRANT: usize = 2000;
+const BYTES_PER_FREE_FOR_ALL_ENTRANT: usize = 300;
 
 /// A request to join a tournament, as the caller wrote it.
 pub(crate) struct JoinRequest<'a> {
@@ -72,7 +75,11 @@ pub(crate) async fn join(
 
     if !is_repeat {
         let batch = live.state().waiting_applicants.clone();
-        let applicant = Applicant::new(identity, token.clone(), caller);
+        let stored_bytes = match live.state().terms.free_for_all {
+            Some(_) => BYTES_PER_FREE_FOR_ALL_ENTRANT,
+            None => BYTES_PER_KNOCKOUT_ENTRANT,
+        };
+        let applicant = Applicant::new(identity, token.clone(), caller, stored_bytes);
         let joined = registry.logs.change_together(&live, batch, applicant).await;
         if let Err(AppendError::LostRace) = joined {
             check_token(registry, &token, live.id).await?;
@@ -117,15 +124,22 @@ pub(super) struct Applicant {
     keys: NameKeys,
     token: Token,
     caller: Caller,
+    stored_bytes: usize,
 }
 
 impl Applicant {
-    pub(super) fn new(identity: Identity, token: Token, caller: Caller) -> Self {
+    pub(super) fn new(
+        identity: Identity,
+        token: Token,
+        caller: Caller,
+        stored_bytes: usize,
+    ) -> Self {
         Self {
             keys: names::keys(&identity.name),
             identity,
             token,
             caller,
+            stored_bytes,
         }
     }
 }
@@ -148,6 +162,10 @@ impl Batched<Tournament> for Applicant {
         let outcomes = requests.iter().map(|applicant| draft.admit(applicant));
         let outcomes = outcomes.collect();
         (draft.entry, outcomes)
+    }
+
+    fn stored_bytes(&self) -> usize {
+        self.stored_bytes
     }
 }
 

@@ -50,6 +50,7 @@ fn applicant(name: &str, token: &str, address: u8) -> Applicant {
         Identity::guest(name.into()),
         Token::presented(token),
         caller,
+        0,
     )
 }
 
@@ -154,7 +155,27 @@ fn a_log_of_format_2_has_the_versions_that_it_had() {
 }
 
 #[test]
-fn a_tournament_that_stays_paused_for_a_week_ends() {
+fn only_a_lobby_or_a_free_for_all_without_a_throw_is_unused() {
+    for (mut tournament, is_unused_at_start) in [(lobby(), false), (free_for_all_lobby(), true)] {
+        together(
+            &mut tournament,
+            &[applicant("A", "a", 1), applicant("B", "b", 1)],
+        );
+        assert!(tournament.is_unused());
+        tournament.apply(&[tournament.drawing(&[], NOW)]);
+        assert_eq!(tournament.is_unused(), is_unused_at_start);
+        tournament.apply(&tournament.overdue(NOW).events);
+        let action = Action::Throw {
+            round: 1,
+            throw: Throw::Rock,
+        };
+        together(&mut tournament, &[Move { entrant: 0, action }]);
+        assert!(!tournament.is_unused());
+    }
+}
+
+#[test]
+fn a_tournament_that_stays_paused_for_a_day_ends() {
     let mut tournament = free_for_all_lobby();
     together(
         &mut tournament,
@@ -164,8 +185,8 @@ fn a_tournament_that_stays_paused_for_a_week_ends() {
         TournamentEvent::Paused { at: NOW },
         tournament.drawing(&[], NOW),
     ]);
-    for (days, is_over) in [(6, false), (7, true)] {
-        let later = NOW + Duration::from_secs(days * 24 * 3600);
+    for (hours, is_over) in [(23, false), (24, true)] {
+        let later = NOW + Duration::from_secs(hours * 3600);
         tournament.apply(&tournament.overdue(later).events);
         assert_eq!(tournament.is_over(), is_over);
     }

@@ -7,7 +7,7 @@ use rps_core::{game::Timestamp, tournament::Bracket};
 use crate::store::format::{TournamentEvent, TournamentTerms};
 
 /// A tournament that stays paused for this long ends, so that none is kept for ever.
-const MAX_PAUSED_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
+const MAX_PAUSED_TIME: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Phase {

@@ -1,6 +1,6 @@
 //! The matches that a tournament opens for its pairings, as the tournament sees them.
 
-use rps_core::game::{Ending, Score, Seat, Settings, Timestamp};
+use rps_core::game::{Ending, Score, Seat, Timestamp};
 
 use super::{
     registry::{MatchRegistry, NewMatch},
@@ -12,7 +12,10 @@ use crate::{
     admission::{Caller, TokenHash},
     errors::ServiceError,
     event_log::{AppendError, Entry, Watch, retrying},
-    store::{LogId, Role, format::JoinPolicy},
+    store::{
+        LogId, Role,
+        format::{JoinPolicy, TournamentTerms},
+    },
 };
 
 /// One of the two players for whom a match is opened.
@@ -49,7 +52,7 @@ impl PairedMatch {
         registry: &MatchRegistry,
         id: LogId,
         tournament: LogId,
-        settings: Settings,
+        terms: &TournamentTerms,
         players: [PairedPlayer; 2],
     ) -> Result<Self, ServiceError> {
         let find_or_open = || async {
@@ -64,7 +67,8 @@ impl PairedMatch {
             let new = NewMatch {
                 id,
                 tournament: Some(tournament),
-                ..NewMatch::new(settings, JoinPolicy::None)
+                unrated: terms.unrated,
+                ..NewMatch::new(terms.settings, JoinPolicy::None)
             };
             let live = registry.open(new, seating, Caller::Exempt).await?;
             Ok::<_, AppendError>(Self(registry.logs.watch(live)))

@@ -44,6 +44,7 @@ pub(super) struct NewMatch {
     pub(super) join_policy: JoinPolicy,
     pub(super) bot: Option<BotSetup>,
     pub(super) tournament: Option<LogId>,
+    pub(super) unrated: bool,
 }
 
 impl NewMatch {
@@ -55,6 +56,7 @@ impl NewMatch {
             join_policy,
             bot: None,
             tournament: None,
+            unrated: false,
         }
     }
 }
@@ -176,6 +178,7 @@ impl MatchRegistry {
             expires: replica.clock.now() + self.config.room_wait(new.settings.turn_time),
             rematch: Some(LogId(rand::random())),
             tournament: new.tournament,
+            unrated: new.unrated,
         };
         let mut room = Room::new(new.id, opening.clone());
         // A tournament's matches do not count against `--max-rooms`, which could stall its bracket.

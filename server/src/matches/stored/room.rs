@@ -336,6 +336,7 @@ impl Room {
             sides,
             settings: self.game.settings(),
             ending,
+            unrated: self.lobby.opening.unrated,
         };
         Record {
             id: self.id,

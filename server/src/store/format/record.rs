@@ -25,6 +25,9 @@ pub(crate) struct Summary {
     pub(crate) settings: Settings,
     /// The ending as seat one saw it.
     pub(crate) ending: Ending,
+    /// Whether the match was agreed to leave ratings as they are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unrated: bool,
 }
 
 /// Who sat in one seat of a match.

@@ -65,6 +65,9 @@ pub(crate) struct Opening {
     /// The tournament that this match is part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tournament: Option<LogId>,
+    /// Whether the match leaves ratings as they are, even between two accounts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unrated: bool,
 }
 
 /// How a bot was set up. Any server can work out the bot's next throw from this and the rounds that

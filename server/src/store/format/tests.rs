@@ -89,6 +89,7 @@ fn the_opening_of_a_room() {
         expires: Timestamp(7),
         rematch: None,
         tournament: None,
+        unrated: false,
     };
     assert_stored_as(
         RoomEvent::Opened(opening.clone()),
@@ -99,12 +100,13 @@ fn the_opening_of_a_room() {
             join_policy: JoinPolicy::None,
             rematch: Some(LogId([1; 16])),
             tournament: Some(LogId([2; 16])),
+            unrated: true,
             ..opening
         }),
         concat!(
             r#"{"opened":{"settings":SETTINGS,"door":"none","watch_code":"W","expires":7,"#,
             r#""rematch":[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1],"#,
-            r#""tournament":[2,2,2,2,2,2,2,2,2,2,2,2,2,2,2,2]}}"#,
+            r#""tournament":[2,2,2,2,2,2,2,2,2,2,2,2,2,2,2,2],"unrated":true}}"#,
         ),
     );
     assert_stored_as(JoinPolicy::Code("C".into()), r#"{"code":"C"}"#);
@@ -355,12 +357,17 @@ fn the_summary_of_a_record() {
             sides: [Side::Account(9), Side::Bot("rock".into())],
             settings: settings(),
             ending: Ending::new(Outcome::Loss, SCORE, FinishReason::Resigned),
+            unrated: false,
         },
         concat!(
             r#"{"sides":[{"account":9},{"bot":"rock"}],"settings":SETTINGS,"#,
             r#""ending":{"outcome":"loss","score":{"wins":1,"losses":2,"draws":3},"reason":"resigned"}}"#,
         ),
     );
+    assert_round_trip::<Summary>(&format!(
+        r#"{{"sides":[{{"account":9}},{{"account":8}}],"settings":{SETTINGS_JSON},"ending":{},"unrated":true}}"#,
+        r#"{"outcome":"loss","score":{"wins":1,"losses":2,"draws":3},"reason":"resigned"}"#,
+    ));
     assert_stored_as(Side::Guest("Ed".into()), r#"{"guest":"Ed"}"#);
 }
 

@@ -114,7 +114,9 @@ pub(super) async fn add_record(connection: &mut Connection, record: &Record) -> 
     insert_record(connection, record).await?;
 
     let mut new_ratings = None;
-    if let [first, second] = &accounts[..] {
+    if let [first, second] = &accounts[..]
+        && !record.summary.unrated
+    {
         let ending = record.summary.ending_for(first.seat);
         new_ratings = ratings::after(ending, [first.rating, second.rating]);
     }

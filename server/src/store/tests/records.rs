@@ -105,6 +105,7 @@ fn played(number: u8, sides: [Side; 2], throws: &str, length: u32, last: Command
             sides,
             settings,
             ending,
+            unrated: false,
         },
         throws: game.history().to_vec(),
     }

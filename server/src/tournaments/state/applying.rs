@@ -64,6 +64,7 @@ impl Tournament {
                 if let Some(game) = &mut self.free_for_all {
                     game.throw(entrant, throw);
                 }
+                self.has_throws = true;
                 changes.entrants.push(entrant);
                 changes.shared = true;
             }

@@ -49,6 +49,8 @@ pub(crate) struct Tournament {
     pub(crate) knockout: Option<Knockout>,
     /// The game of a free-for-all that has started.
     pub(crate) free_for_all: Option<FreeForAll>,
+    /// Whether anybody has thrown in a free-for-all.
+    has_throws: bool,
     /// The code of the tournament that the host has made to follow this one.
     pub(crate) next_code: Option<String>,
     /// The version of the whole view, which the host and the watchers see.
@@ -73,6 +75,7 @@ impl Tournament {
             roster: Roster::default(),
             knockout: None,
             free_for_all: None,
+            has_throws: false,
             next_code: None,
             version: 0,
             versions: Versions::default(),
@@ -231,6 +234,15 @@ impl Fold for Tournament {
 
     fn permit(&self) -> Option<&Permit> {
         self.permit.as_ref()
+    }
+
+    fn is_unused(&self) -> bool {
+        // A knock-out's throws are in the logs of its matches, so it counts as used from its start.
+        !self.is_over() && !self.has_throws && self.knockout.is_none()
+    }
+
+    fn giving_way(&self, _now: Timestamp) -> Entry<Self> {
+        Entry::new(vec![TournamentEvent::Ended])
     }
 
     fn account_in(event: &TournamentEvent) -> Option<PlayerId> {

@@ -54,6 +54,46 @@ async fn a_pause_lets_the_open_match_finish_and_holds_the_next() {
 }
 
 #[tokio::test]
+async fn an_unrated_knockout_is_recorded_and_changes_no_rating() {
+    let server = Server::start().await;
+    let made = try_create(&server, |request| {
+        request.players = 2;
+        request.unrated = true;
+    });
+    let made = made.await.unwrap();
+    let account = try_sign_up(&server, "Ada", "").await.unwrap();
+    let ada = join_as(&server, &made.code, &account).await;
+    let bo = try_sign_up(&server, "Bo", "").await.unwrap();
+    let bo = join_as(&server, &made.code, &bo).await;
+    let (state, _) = tokio::join!(play_all(&server, &ada), play_all(&server, &bo));
+    assert!(state.unrated);
+
+    let matches = history(&with_token(&server, &account)).await;
+    assert_eq!(matches.len(), 1);
+    assert_eq!(matches[0].rating_change, None);
+}
+
+#[tokio::test]
+async fn a_lobby_that_nobody_follows_gives_way_to_a_newcomer() {
+    let server = Server::with(|config| config.bounds.max_tournaments = 2).await;
+    let followed = try_create(&server, |_| {}).await.unwrap();
+    let _stream = stream_for(&server, &followed.host_token).await;
+    let unused = try_create(&server, |_| {}).await.unwrap();
+    let refusal = try_create(&server, |_| {}).await.unwrap_err();
+    assert_error(
+        &refusal,
+        Code::ResourceExhausted,
+        "BUSY",
+        "--max-tournaments",
+    );
+
+    sleep(Duration::from_secs(10)).await;
+    eventually(async || try_create(&server, |_| {}).await.is_ok()).await;
+    assert!(is_finished(&watched(&server, &unused.code).await));
+    assert!(!is_finished(&watched(&server, &followed.code).await));
+}
+
+#[tokio::test]
 async fn a_replaced_name_cannot_return_and_only_the_host_sees_what_was_typed() {
     let server = Server::start().await;
     let v1::CreateTournamentResponse { code, host_token } =
