@@ -18,6 +18,10 @@ x-replica: &replica
   networks: [front, back]
   depends_on: [postgres]
   restart: unless-stopped
+  # Each call writes a line, and by default Docker keeps them all.
+  logging: &bounded-log
+    driver: json-file
+    options: { max-size: 10m, max-file: "3" }
   read_only: true
   cap_drop: [ALL]
 
@@ -37,6 +41,7 @@ services:
     networks: [back]
     stop_signal: SIGINT
     restart: unless-stopped
+    logging: *bounded-log
 
   proxy:
     image: ${HAPROXY_IMAGE:-haproxy:lts}
@@ -48,6 +53,7 @@ services:
     networks: [front]
     stop_signal: SIGTERM
     restart: unless-stopped
+    logging: *bounded-log
 
 networks:
   front:

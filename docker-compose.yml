@@ -15,6 +15,10 @@ services:
     volumes:
       - data:/data
     restart: unless-stopped
+    # Each call writes a line, and by default Docker keeps them all.
+    logging:
+      driver: json-file
+      options: { max-size: 10m, max-file: "3" }
     read_only: true
     cap_drop:
       - ALL

@@ -21,7 +21,7 @@ NEVER_PASSED = {"RPS_LISTEN", "RPS_METRICS_LISTEN"}
 FIXED_BY_THE_CLUSTER = {"RPS_DATABASE", "RPS_TRUSTED_PROXY"}
 
 
-def environment_of(file, service, variables):
+def services_of(file, variables):
     compose = (
         ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
     )
@@ -31,7 +31,11 @@ def environment_of(file, service, variables):
         check=True,
         stdout=subprocess.PIPE,
     )
-    return yaml.safe_load(config.stdout)["services"][service]["environment"]
+    return yaml.safe_load(config.stdout)["services"]
+
+
+def environment_of(file, service, variables):
+    return services_of(file, variables)[service]["environment"]
 
 
 @pytest.mark.parametrize(("file", "service"), SERVERS)
@@ -51,3 +55,9 @@ def test_no_setting_is_dropped_on_the_way_to_the_server(file, service):
 def test_a_replica_serves_until_the_proxy_has_noticed_that_it_is_leaving():
     passed = environment_of("docker-compose.cluster.yml", "rps1", {})
     assert passed.get("RPS_SHUTDOWN_DELAY") == "3s"
+
+
+@pytest.mark.parametrize("file", ["docker-compose.yml", "docker-compose.cluster.yml"])
+def test_no_log_can_fill_the_disk(file):
+    for name, service in services_of(file, {}).items():
+        assert "max-size" in service.get("logging", {}).get("options", {}), name
