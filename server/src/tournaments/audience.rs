@@ -1,6 +1,7 @@
 //! The calls that each tournament has on this server, and what they share.
 
 use std::{
+    cmp::Reverse,
     collections::HashMap,
     sync::{Arc, Mutex},
     time::Duration,
@@ -17,6 +18,7 @@ use super::{
     state::{LiveTournament, Tournament},
 };
 use crate::{
+    admission::Token,
     errors::ServiceError,
     event_log::{Entry, Fold, INTERVAL, Registry, Watch},
     lock::locked,
@@ -26,6 +28,8 @@ use crate::{
 /// How long an unfinished tournament's audience is remembered after its last call. That is just
 /// long enough to store that the last entrant here is away. Until then, a lobby cannot give way.
 const KEEP_UNUSED: Duration = Duration::from_secs(13);
+/// How many of the largest tournaments are searched in memory for an entrant's token.
+const LARGEST_SEARCHED: usize = 32;
 
 /// Whose call it is.
 #[derive(Clone, Copy)]
@@ -39,6 +43,8 @@ pub(crate) enum Viewpoint {
 pub(crate) struct Audiences {
     logs: Arc<Registry<Tournament>>,
     by_id: Mutex<HashMap<LogId, Arc<Audience>>>,
+    /// The tournaments among those that had the most entrants at the last review.
+    largest: Mutex<Arc<[LiveTournament]>>,
 }
 
 pub(crate) struct Audience {
@@ -107,6 +113,7 @@ impl Audiences {
         let audiences = Arc::new(Self {
             logs,
             by_id: Mutex::default(),
+            largest: Mutex::default(),
         });
         let replica = &audiences.logs.replica;
         replica.spawn_background_task("presence", &audiences, Arc::default(), Self::review);
@@ -136,6 +143,17 @@ impl Audiences {
         }
     }
 
+    /// The tournament of an entrant's token, if it is one of the largest here. Thousands of
+    /// entrants call at the same moment, which is too many for the database to look up.
+    pub(super) fn largest_with(&self, token: &Token) -> Option<LogId> {
+        let largest = locked(&self.largest).clone();
+        let hash = const_hex::encode(token.hash());
+        let found = largest
+            .iter()
+            .find(|live| live.state().roster.has_token(&hash));
+        found.map(|live| live.id)
+    }
+
     /// The background task that forgets the audiences that have gone, and reports on the others.
     async fn review(self: Arc<Self>) -> Result<Duration, ServiceError> {
         let audiences: Vec<Arc<Audience>> = {
@@ -146,6 +164,12 @@ impl Audiences {
             });
             by_id.values().cloned().collect()
         };
+        let logs = audiences.iter().map(|audience| &audience.tournament.log);
+        let mut largest = Vec::from_iter(logs.cloned());
+        largest.sort_by_cached_key(|live| Reverse(live.state().roster.len()));
+        largest.truncate(LARGEST_SEARCHED);
+        *locked(&self.largest) = largest.into();
+
         for result in join_all(audiences.iter().map(|audience| self.report(audience))).await {
             result?;
         }

@@ -64,6 +64,19 @@ impl TournamentRegistry {
         found.ok_or_else(|| codes::unknown("code", typed, codes::TOURNAMENT_CODE_LENGTH))
     }
 
+    /// What a host's or an entrant's token belongs to.
+    pub(crate) async fn find_token(
+        &self,
+        token: &Token,
+    ) -> Result<TokenUse<Tournament>, ServiceError> {
+        if let Some(id) = self.audiences.largest_with(token)
+            && let Some(live) = self.logs.read(id).await?
+        {
+            return Ok(TokenUse::Opens(live, Role::Entrant));
+        }
+        self.logs.find_token(token).await
+    }
+
     /// The tournament in which `token` gives `role`. `field` is the request's field that it came
     /// from.
     pub(super) async fn find_as(
@@ -72,7 +85,7 @@ impl TournamentRegistry {
         token: &Token,
         field: &str,
     ) -> Result<LiveTournament, ServiceError> {
-        match self.logs.find_token(token).await? {
+        match self.find_token(token).await? {
             TokenUse::Opens(live, tokens_role) if tokens_role == role => Ok(live),
             _ => Err(errors::unknown_tournament_token(field)),
         }

@@ -192,6 +192,11 @@ impl Roster {
         self.by_token.get(&const_hex::encode(token.hash())).copied()
     }
 
+    /// Whether an entrant has the token with this hash, in hexadecimal.
+    pub(super) fn has_token(&self, token_hash: &str) -> bool {
+        self.by_token.contains_key(token_hash)
+    }
+
     /// Who has the name with these hashes, or one that looks like it. An entrant who has withdrawn
     /// is found only if nobody else matches.
     pub(super) fn named(&self, keys: NameKeys) -> Option<EntrantId> {

@@ -118,7 +118,7 @@ impl Follower {
             }
             Some(Viewer::Token(token)) => {
                 let token = Token::presented(&token);
-                match registry.logs.find_token(&token).await? {
+                match registry.find_token(&token).await? {
                     TokenUse::Opens(live, Role::Host) => {
                         let visit = registry.audiences.visit(&live, Viewpoint::Host);
                         let feed = visit.audience.hosts_feed.clone();
