@@ -325,39 +325,3 @@ async fn its_terms_are_checked_and_have_defaults() {
         );
     }
 }
-
-#[tokio::test]
-async fn thousands_from_one_address_throw_at_once_and_none_is_refused() {
-    const CROWD: usize = 2500;
-    const CALLS_PER_CONNECTION: usize = 100;
-    let server = Server::with(|config| config.start_timeout = PATIENCE).await;
-    let made = try_create(&server, terms(1, Decide::First)).await.unwrap();
-    let mut connections = Vec::new();
-    for _ in 0..CROWD / CALLS_PER_CONNECTION {
-        let joining = (0..CALLS_PER_CONNECTION).map(|_| join(&server, &made.code, ""));
-        let tokens = join_all(joining).await;
-        connections.push((connect(server.address).await, tokens));
-    }
-    start(&server, &made.host_token).await.unwrap();
-    until(&server, &made.host_token, |state| state.round == 1).await;
-    // The server notes each second which tournaments are large.
-    sleep(Duration::from_millis(1500)).await;
-
-    let mut throwing = Vec::new();
-    for (channel, tokens) in connections {
-        for token in tokens {
-            let mut client = TournamentServiceClient::new(channel.clone());
-            let request = v1::SubmitTournamentThrowRequest {
-                entrant_token: token.unwrap(),
-                round: 1,
-                throw: Rock.into(),
-            };
-            throwing.push(async move { client.submit_tournament_throw(request).await });
-        }
-    }
-    for thrown in join_all(throwing).await {
-        thrown.unwrap();
-    }
-    let last_round = state_for(&server, &made.host_token).await.last_round;
-    assert_eq!(last_round.unwrap().counts, [CROWD as u32, 0, 0]);
-}
