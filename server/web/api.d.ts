@@ -18,6 +18,7 @@ type Started = Terms & {
   watchCode?: string;
   roundsPlayed?: number;
   roundLimit: number;
+  turnTime?: string;
 };
 type Commitment = { round: number; commitment: string };
 type Round = {
@@ -54,15 +55,17 @@ type Snapshot = Omit<MatchMessage, "round"> & {
   rematchOffered?: boolean;
 };
 
+type Feature = "rooms" | "tournaments" | "heavy_bots" | "enumeration" | "self_play" | "signups";
 type ServerInfo = {
   publicAddress?: string;
   invitationOnly?: boolean;
   loopbackOnly?: boolean;
   noDatabase?: boolean;
   botsAllowed?: boolean;
+  turnedOff?: Feature[];
 };
-type Invitation = Terms & { kind: string; inviterName?: string; inviterIsGuest?: boolean };
-type BotInfo = { name: string; description: string; difficulty: "luck" | "easy" | "medium" | "hard" };
+type Invitation = Terms & { kind: string; inviterName?: string; inviterIsGuest?: boolean; turnTime?: string };
+type BotInfo = { name: string; difficulty: "luck" | "easy" | "medium" | "hard" };
 
 type Results = { wins?: string; losses?: string; draws?: string; longestWinStreak?: string };
 type Stats = {
@@ -102,7 +105,7 @@ type Pairing = {
   winner?: string;
   score?: Score;
   watchCode?: string;
-  decision?: "played" | "bye" | "walkover" | "lot";
+  decision?: "played" | "bye" | "walkover" | "lot" | "timed_out";
   startsIn?: number;
 };
 type Tournament = Terms & {

@@ -4,10 +4,12 @@ import { call } from "./connection/rpc.js";
 import { homeScreen } from "./screens/home.js";
 import { enterCodeScreen, invitationScreen } from "./screens/invitation.js";
 import { playScreen } from "./screens/match.js";
-import { navigate, startMatch } from "./screens/navigation.js";
+import { codeInPath, navigate, startMatch } from "./screens/navigation.js";
 import { problemNotice } from "./screens/problem.js";
 import { ignoreAccount } from "./state/saved.js";
 import { setChildren } from "./view/dom.js";
+import { isLanguageLoaded, loadLanguage, t } from "./view/language.js";
+import { Complaint } from "./view/words.js";
 
 /** @import { Child } from "./view/dom.js" */
 /** @import { Context, Screen } from "./screens/navigation.js" */
@@ -21,6 +23,8 @@ import { setChildren } from "./view/dom.js";
 const SCREENS = {
   match: playScreen,
   code: enterCodeScreen,
+  challenge: async (context) => (await import("./screens/challenge.js")).challengeScreen(context),
+  language: async (context) => (await import("./screens/language.js")).languageScreen(context),
   rules: async (context) => (await import("./screens/rules.js")).rulesScreen(context),
   bots: async (context) => (await import("./screens/ladder.js")).ladderScreen(context),
   progress: async (context) => (await import("./screens/progress.js")).progressScreen(context),
@@ -50,6 +54,7 @@ let secretLinkToken = "";
 
 addEventListener("popstate", route);
 addEventListener("click", followLinkInPage);
+new MutationObserver(nameTheTab).observe(main, { childList: true, subtree: true });
 route();
 
 /**
@@ -72,8 +77,20 @@ async function route() {
     scrollTo(0, 0);
   }
 
+  // The language and the server's facts are fetched together, so that a language costs no round trip.
+  const [language, facts] = await Promise.allSettled([loadLanguage(), server ?? call("GetServerInfo", {}, { signal })]);
+  if (language.status === "rejected" && !isLanguageLoaded()) {
+    // There are no words to explain it in, so the note of index.html stays.
+    return;
+  }
+  if (signal.aborted) {
+    return;
+  }
   try {
-    server ??= await call("GetServerInfo", {}, { signal });
+    if (facts.status === "rejected") {
+      throw facts.reason;
+    }
+    server = facts.value;
     if (server.invitationOnly) {
       // `rps host` has no accounts, but may share its origin with a server whose account this
       // browser has saved.
@@ -84,6 +101,15 @@ async function route() {
     if (!signal.aborted) {
       show(problemNotice(/** @type {Error} */ (error)));
     }
+  }
+}
+
+/** Names the tab after the heading of whatever is shown. */
+function nameTheTab() {
+  const screen = main.querySelector("h1")?.firstChild?.textContent;
+  const title = screen && screen !== t("game.title") ? t("game.tabTitle", { screen }) : t("game.title");
+  if (document.title !== title) {
+    document.title = title;
   }
 }
 
@@ -101,7 +127,7 @@ function takeFragment() {
   }
   if (argument) {
     secretLinkToken = argument;
-    history.replaceState(null, "", "/#signin");
+    history.replaceState(null, "", "./#signin");
   }
   return { name, argument: secretLinkToken };
 }
@@ -116,7 +142,7 @@ function takeFragment() {
 async function openScreen(name, context) {
   const code = codeInPath();
   const query = new URLSearchParams(location.search);
-  if (Object.hasOwn(SCREENS, name)) {
+  if (Object.keys(SCREENS).includes(name)) {
     await SCREENS[name]({ ...context, argument: decodeURIComponent(context.argument) });
   } else if (code) {
     await invitationScreen({ ...context, argument: code });
@@ -127,11 +153,6 @@ async function openScreen(name, context) {
   }
 }
 
-/** @returns {string} The path's letters and digits. A chat app may have added something else, such as a full stop. */
-function codeInPath() {
-  return location.pathname.replace(/%..|[^a-z\d]/gi, "").toUpperCase();
-}
-
 /**
  * Starts the match that a link of the form `/?bot=NAME&rounds=N` asks for.
  * @param {URLSearchParams} query
@@ -139,7 +160,7 @@ function codeInPath() {
 function playLinkedBot(query) {
   const rounds = query.get("rounds")?.trim() || "3";
   if (!ROUND_COUNT.test(rounds)) {
-    throw new Error(`The link asks for "${rounds}" rounds. That must be a number, 1 or more.`);
+    throw new Complaint(t("error.link.rounds", { text: rounds }));
   }
   startMatch({ bot: { name: query.get("bot") ?? "" }, rounds: Number(rounds) }, { replace: true });
 }

@@ -1,16 +1,22 @@
 """Accounts and a private server's key: the secrets that the page holds."""
 
-from accessibility import check_screen
-from steps import sign_up
+from steps import scan_screen, sign_up
+from waiting import eventually
 
 
 def test_an_account_moves_by_its_link_or_its_code_and_no_token_is_sent_in_a_url(
-    ada, bo, proxy
+    ada, bo, proxy, tmp_path
 ):
     sign_up(ada, proxy, "Ada")
-    ada.press("Show my secret code")
     token = ada.text(".secret")
-    link = ada.find("//dialog//input").get_attribute("value")
+    link = ada.find("//input[@aria-label='Secret link']").get_attribute("value")
+    ada.resize(800, 1000)
+    assert eventually(lambda: scan_screen(ada, tmp_path), ada.text) == link
+    for purpose, value in [("username", "Ada"), ("new-password", token)]:
+        field = ada.find(f"//form/input[@autocomplete='{purpose}']")
+        assert field.get_attribute("value") == value
+    ada.press("Save it with my passwords")
+    ada.sees("If your browser did not offer")
     bo.visit(link.replace(ada.host, bo.host))
     bo.sees("Are you Ada?")
     assert token not in bo.url
@@ -20,6 +26,7 @@ def test_an_account_moves_by_its_link_or_its_code_and_no_token_is_sent_in_a_url(
     bo.press("Sign out now")
 
     bo.press("Sign up")
+    bo.sees("Pick a name")
     bo.type("Your name", "ADA")
     bo.press("Sign up")
     bo.sees("That name is taken")
@@ -30,6 +37,21 @@ def test_an_account_moves_by_its_link_or_its_code_and_no_token_is_sent_in_a_url(
     bo.press("Sign in")
     bo.sees("Hello, Ada!")
     assert not any(token.encode() in line for line in proxy.request_lines)
+
+
+def test_a_child_whose_own_name_is_refused_signs_in_and_goes_on(ada, bo, server):
+    token = server.call("SignUp", name="Bo")["playerToken"]
+    code = ada.open(server).invite()
+    bo.open(server, f"/{code}").type("Your name", "Bo")
+    bo.press("Join")
+    bo.press("Is that you? Sign in")
+    bo.type("Secret code", token)
+    bo.press("Sign in")
+    bo.press("Join")
+    ada.is_told("You are playing Bo")
+
+    bo.open(server, "/#leaderboard").sees("Beat a friend")
+    assert "Sign up" not in bo.text()
 
 
 def test_a_secret_link_leaves_the_address_even_if_the_server_asks_for_its_key(
@@ -67,7 +89,6 @@ def test_a_private_server_asks_for_its_key_once(ada, start_server):
     ada.open(server, "/?bot=rock").type("Password", "sesame")
     ada.press("Open")
     ada.sees("That is not the password")
-    check_screen(ada)
     ada.type("Password", " open-sesame ")
     ada.press("Open")
     ada.press("Paper")

@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from languages import texts_of
 from waiting import TIMEOUT_SECONDS
 
 ROOT = Path(__file__).parents[2]
@@ -13,10 +14,13 @@ LETTERS = {"rock": "r", "paper": "p", "scissors": "s", "lizard": "l", "spock": "
 
 
 def evaluate_in_node(module, expression, argument=None):
-    """Evaluates JavaScript that may use a `module` of state/ and an `input`."""
-    url = (ROOT / "server/web/state" / module).as_uri()
+    """Evaluates JavaScript that may use a `module` of state/, `words` and `input`."""
+    web = (ROOT / "server/web").as_uri()
     script = f"""
-        import * as module from {json.dumps(url)};
+        import * as module from "{web}/state/{module}";
+        import * as words from "{web}/view/words.js";
+        import {{ useTexts }} from "{web}/view/language.js";
+        useTexts({json.dumps(texts_of("en"))}, "en");
         const input = {json.dumps(argument)};
         console.log(JSON.stringify({expression}));
     """
@@ -34,6 +38,22 @@ def test_the_ladder_has_the_servers_bots(server):
         if bot["difficulty"] != "DIFFICULTY_LUCK" and ":" not in bot["name"]
     ]
     assert on_the_page == on_the_server
+
+
+def test_the_page_has_texts_for_the_servers_bots(server):
+    texts = texts_of("en")
+    for bot in server.call("ListBots")["bots"]:
+        name, _, argument = bot["name"].partition(":")
+        for kind in ["name"] if argument else ["name", "about", "hint"]:
+            assert f"bot.{name}.{kind}" in texts
+
+
+def test_the_page_has_the_words_of_the_servers_made_up_names():
+    source = (ROOT / "server/src/tournaments/made_up.rs").read_text()
+    for constant, kind in [("ADJECTIVES", "adjective"), ("ANIMALS", "animal")]:
+        listed = re.search(rf"const {constant}:.*?= &?\[(.*?)\];", source, re.DOTALL)
+        keys = {f"madeUp.{kind}.{word}" for word in re.findall(r'"(.+?)"', listed[1])}
+        assert keys == {key for key in texts_of("en") if f"madeUp.{kind}." in key}
 
 
 def test_the_ladder_has_the_terminals_lengths():
@@ -70,8 +90,9 @@ def play_in_terminal(rps, seed, variant, throws):
         if event["event"] == "round":
             history += LETTERS[event["yours"]] + LETTERS[event["theirs"]]
     last_line = in_words.communicate(timeout=TIMEOUT_SECONDS)[0].splitlines()[-1]
-    habit = last_line if "chance would give" in last_line else None
-    return history, habit
+    # Only the page writes Spock with a capital in the middle of a sentence.
+    habit = last_line.replace("spock", "Spock")
+    return history, habit if "chance would give" in habit else None
 
 
 def test_the_page_names_the_habit_that_the_terminal_does(rps):
@@ -85,7 +106,9 @@ def test_the_page_names_the_habit_that_the_terminal_does(rps):
         matches.append({"history": history, "variant": variant})
         told_by_terminal.append(habit)
 
-    each_habit = "input.map((match) => module.habitIn(match.history, match.variant))"
+    each_habit = """input
+        .map((match) => module.habitIn(match.history, match.variant))
+        .map((habit) => habit && words.describeHabit(habit))"""
     assert evaluate_in_node("habit.js", each_habit, matches) == told_by_terminal
     # The comparison means little unless the matches have many habits, and some none.
     assert None in told_by_terminal

@@ -11,6 +11,11 @@ from servers import BINARIES, Proxy, Server
 from tab import Tab
 
 
+def pytest_addoption(parser):
+    parser.addoption("--language", help="walk the screens in this language of locales/")
+    parser.addoption("--screenshots", help="save the walk's screens in this folder")
+
+
 def pytest_generate_tests(metafunc):
     """Runs each browser test in Chromium, and a marked one in all three engines."""
     if "engine" not in metafunc.fixturenames:

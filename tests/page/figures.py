@@ -18,7 +18,9 @@ SLOW_NETWORK = {
 # This script presses Join as soon as it is there, and notes when a throw can be made.
 STOPWATCH = """
     new MutationObserver(() => {
-        document.querySelector("form button")?.click();
+        const join = document.querySelector("form button:enabled");
+        join?.click();
+        join?.setAttribute("disabled", "");
         if (document.querySelector(".throw[aria-disabled=false]")) {
             window.playableAt ??= performance.now();
         }

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from PIL import Image
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from servers import BINARIES
 from steps import decode_qr, play_round, scan_screen, start_match
 from terminal import Terminal
@@ -168,6 +168,70 @@ def test_a_link_leads_straight_to_a_bot_that_a_keyboard_can_beat(ada, server):
     ada.sees("Round 1 of 2")
 
 
+@pytest.mark.parametrize(
+    ("key", "code", "told"),
+    [
+        ("к", "KeyR", "Both threw rock"),
+        ("é", "Digit2", "Paper covers rock"),
+        ("p", "KeyR", "Paper covers rock"),
+    ],
+    ids=["Russian", "AZERTY", "Dvorak"],
+)
+def test_a_key_throws_under_any_layout(ada, server, key, code, told):
+    ada.open(server, "/?bot=rock").control("Rock")
+    press = {"type": "keyDown", "key": key, "code": code}
+    ada.driver.execute_cdp_cmd("Input.dispatchKeyEvent", press)
+    ada.is_told(told)
+
+
+@pytest.mark.every_engine
+def test_a_dialog_keeps_the_focus_and_gives_it_back(ada, server):
+    ada.open(server, "/?bot=rock").control("Rock")
+    assert ada.driver.title == "Round 1 of 3 · Rock Paper Scissors"
+    ada.control("Leave").send_keys(Keys.ENTER)
+    for focused in ["Keep playing", "Leave now", "Keep playing"]:
+        ada.sees(focused, "dialog :focus")
+        ActionChains(ada.driver).send_keys(Keys.TAB).perform()
+    ActionChains(ada.driver).send_keys("p", Keys.ESCAPE).perform()
+    assert ada.run("return document.activeElement.title") == "Leave"
+    assert ada.text("dialog") == ""
+    assert "mine" not in ada.stored("rps.seats")[0]["open"]
+
+
+def test_a_challenge_is_played_with_only_one_page_open_at_a_time(ada, bo, server):
+    ada.open(server).type("Your name", "Ada")
+    ada.press("Invite a friend")
+    ada.press("Challenge in a chat instead")
+    ada.press("Rock")
+    ada.sees("Now send this link!")
+    code = ada.shown_code()
+    assert server.call("GetInvitation", code=code)["turnTime"] == "86400s"
+    # The challenger's own link must not give them the friend's seat.
+    ada.open(server, f"/{code}").sees("Your throw is locked in")
+    ada.leave_page()
+
+    bo.open(server, f"/{code}").sees("Ada (guest) challenges you!")
+    bo.type("Your name", "Bo")
+    bo.press("Join")
+    bo.press("Rock")
+    bo.is_told("Both threw rock")
+    bo.press("Scissors")
+    bo.is_told("You can close this page")
+    bo.leave_page()
+
+    ada.open(server).sees("Back to your match with Bo It's your turn!")
+    ada.press("Back to your match with Bo")
+    ada.is_told("Both threw rock")
+    ada.press("Paper")
+    ada.is_told("You lose the match. Scissors cut paper.")
+
+    bo.open(server).sees("You won against Ada! 1–0")
+    bo.driver.refresh()
+    bo.sees("Play anyone")
+    assert "Ada" not in bo.text()
+    bo.open(server, f"/{code}").is_told("You win the match!")
+
+
 def test_a_double_tap_and_a_late_tap_throw_once(ada, server):
     ada.allow_motion()
     ada.open(server).press("Play the computer")
@@ -237,7 +301,8 @@ def test_a_cancelled_room_is_gone(ada, bo, server):
 
 
 def test_a_room_that_nobody_joins_in_time_says_so(ada, start_server):
-    ada.open(start_server("--room-timeout", "1s")).press("Invite a friend")
+    server = start_server("--room-timeout", "1s", "--max-turn-time", "1s")
+    ada.open(server).press("Invite a friend")
     ada.sees("Nobody came")
 
 
@@ -253,6 +318,6 @@ def test_a_bad_link_names_its_fault(ada, server):
         ("bot=nobody", "nobody"),
         ("bot=rock&rounds=many", 'asks for "many" rounds'),
         ("bot=rock&rounds=0", "1 or more"),
-        ("bot=rock&rounds=999999", "--max-rounds"),
+        ("bot=rock&rounds=999999", "allows is 100,000"),
     ]:
         ada.open(server, f"/?{query}").sees(told, "[role=alert]")

@@ -1,7 +1,7 @@
 """The ways in which phones and networks fail, and a server that lies."""
 
 import pytest
-from servers import pass_unchanged
+from servers import pass_unchanged, turn_rock_into_scissors
 from steps import play_round, start_match
 from waiting import eventually
 
@@ -15,6 +15,17 @@ LOSE_ONE_GET_TOURNAMENT = """
         window.fetch = realFetch;
         return Promise.reject(new TypeError());
     };
+"""
+WAIT_FOR_GET_TOURNAMENT = """
+    const realFetch = fetch;
+    await new Promise((resolve) => {
+        window.fetch = (url, options) => {
+            if (url.endsWith("GetTournament")) {
+                resolve();
+            }
+            return realFetch(url, options);
+        };
+    });
 """
 # A phone that wakes up fires two events, and the page connects after each. This
 # script holds the first TakeSeat back, and delivers it after the second is answered.
@@ -67,11 +78,6 @@ def drop_everything(request_line, chunk):
 
 def hold_the_stream_back(request_line, chunk):
     return b"" if b"TakeSeat" in request_line else chunk
-
-
-def turn_rock_into_scissors(request_line, chunk):
-    # The spaces keep the length of the answer as it was.
-    return chunk.replace(b'"THROW_ROCK"', b'"scissors"  ')
 
 
 def test_a_hidden_tab_closes_its_streams_and_catches_up(ada, bo, server, proxy):
@@ -215,6 +221,18 @@ def test_an_invitation_is_kept_if_the_server_did_not_hear_it_cancelled(ada, serv
     server.start()
     ada.press("Back to your invitation")
     ada.sees(code)
+
+
+def test_a_tournament_says_once_that_the_connection_is_lost(ada, server):
+    code = server.call("CreateTournament")["code"]
+    ada.open(server, f"/{code}").press("Join")
+    ada.press("Play the computer")
+    ada.control("Rock")
+    server.kill()
+    ada.sees("No connection", ".arena")
+    # Both of the page's calls have failed once the tournament's has been tried again.
+    ada.run(WAIT_FOR_GET_TOURNAMENT)
+    assert ada.text().count("No connection") == 1
 
 
 def test_an_entrant_whose_answers_are_lost_is_not_taken_for_a_stranger(ada, server):

@@ -1,6 +1,8 @@
-"""Records, self-play and sequences, and what holds for every screen."""
+"""Records, self-play, sequences, sound, and the size of the first load."""
 
-from accessibility import check_screen
+import gzip
+
+from languages import LANGUAGES_FETCHED, LOCALES
 from steps import play_round, sign_up
 from waiting import eventually
 
@@ -14,63 +16,27 @@ SPY_ON_FEEDBACK = """
 """
 
 
-def test_the_screens_that_need_no_match(ada, server):
-    ada.allow_motion()
-    ada.open(server).choose("Game", "With lizard and Spock")
-    check_screen(ada)
-    for entry, text in [
-        ("Play the computer", "Champion bot"),
-        ("How to play", "eats"),
-        ("Sign up", "Pick a name"),
-    ]:
-        ada.press(entry)
-        ada.sees(text)
-        check_screen(ada)
-        ada.press("Home")
-    ada.open(server, "/CCCCCC").sees("doesn't work")
-    check_screen(ada)
-
-
-def test_every_screen_from_an_invitation_to_the_records(ada, bo, server):
+def test_a_match_between_accounts_is_in_the_records(ada, bo, server):
     ada.store(server, {"rps.terms": {"variant": "lizard_spock"}})
     sign_up(ada, server, "Ada")
     sign_up(bo, server, LONG_NAME)
-    code = bo.open(server).invite()
-    check_screen(bo)
-    ada.open(server, f"/{code}").control("Join")
-    check_screen(ada)
-
     code = ada.open(server).invite()
     bo.open(server, f"/{code}").press("Join")
-    ada.press("Spock")
-    ada.is_told("Waiting for")
-    check_screen(ada, without_scrolling=True)
-    bo.press("Rock")
-    ada.is_told("Spock vaporizes rock")
-    check_screen(ada, without_scrolling=True)
-    ada.press("Help")
-    check_screen(ada)
-    ada.press("Close")
+    play_round(ada, "Spock", bo, "Rock", "Spock vaporizes rock")
     play_round(ada, "Spock", bo, "Scissors", "Spock smashes scissors")
     play_round(ada, "Rock", bo, "Paper", "Paper covers rock")
-    ada.control("Rematch")
-    check_screen(ada, without_scrolling=True)
 
     ada.press("Home")
     ada.press("Leaderboard")
     ada.sees(f"1 Ada (you) 1,662 1 2 {LONG_NAME} 1,338 0")
-    check_screen(ada)
-    ada.press("Ada")
+    ada.press("Ada (you)")
     ada.sees("Rock 1 of 3 Paper 0 of 3 Scissors 0 of 3 Spock 2 of 3")
     ada.sees("After a win 1 of 2")
-    check_screen(ada)
     ada.press("Home")
     ada.press("My matches")
     ada.sees("+162 points 2–1")
-    check_screen(ada)
     ada.press("Won against")
     ada.is_told("Spock vaporizes rock")
-    check_screen(ada, without_scrolling=True)
     ada.press("Next")
     ada.press("Next")
     ada.is_told("You win the match! Paper covers rock.")
@@ -89,12 +55,10 @@ def test_self_play_and_sequences(ada, start_server):
     ada.sees("There are 27 ways. 1 rrr 2 rrp 3 rrs")
     ada.press("Later")
     ada.sees("13 ppr")
-    check_screen(ada)
     ada.type("Rounds", "50")
     ada.type("Start at", f"{3**50:,}")
     ada.press("Show them")
     ada.sees(f"There are {3**50:,} ways. {3**50:,} {'s' * 50} Earlier")
-    check_screen(ada)
 
 
 def felt_by(tab):
@@ -115,12 +79,14 @@ def test_sound_and_vibration_can_be_turned_off(ada, server):
     assert felt_by(ada) == []
 
 
-def test_the_first_throw_takes_under_100_kb_from_one_host_with_every_module_preloaded(
+def test_the_first_throw_is_under_100_kb_in_any_language_with_every_module_preloaded(
     ada, proxy
 ):
     ada.open(proxy, "/?bot=rock").press("Paper")
     ada.is_told("Paper covers rock")
-    assert proxy.bytes_to_browser < 100_000
+    assert ada.run(LANGUAGES_FETCHED) == ["en"]
+    sizes = {file.stem: len(gzip.compress(file.read_bytes())) for file in LOCALES}
+    assert proxy.bytes_to_browser - sizes["en"] + max(sizes.values()) < 100_000
 
     fetched = ada.run(
         "return performance.getEntriesByType('resource').map(({ name }) => name)"

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import struct
 import subprocess
 import threading
 import urllib.request
@@ -13,6 +14,8 @@ from waiting import TIMEOUT_SECONDS
 
 BINARIES = Path(os.environ.get("CARGO_TARGET_DIR", "target")).resolve() / "debug"
 CHUNK_BYTES = 1 << 16
+# On a Connect stream, each message follows its flags and its length.
+STREAM_HEADER = struct.Struct(">BI")
 
 
 class Server:
@@ -39,19 +42,40 @@ class Server:
 
     def call(self, method, **fields):
         """Calls an RPC by Connect, and returns its answer."""
-        service = "TournamentService" if "Tournament" in method else "GameService"
-        request = urllib.request.Request(
-            f"http://127.0.0.1:{self.port}/rps.v1.{service}/{method}",
-            data=json.dumps(fields).encode(),
-            headers={"content-type": "application/json"},
-        )
-        without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with without_proxies.open(request, timeout=TIMEOUT_SECONDS) as answer:
+        headers = {"content-type": "application/json"}
+        with self.post(method, json.dumps(fields).encode(), headers) as answer:
             return json.load(answer)
+
+    def take_seat(self, start, player_token=None):
+        """Opens or joins a match, returns its first event, and goes away."""
+        message = json.dumps({"start": start}).encode()
+        headers = {"content-type": "application/connect+json"}
+        if player_token:
+            headers["rps-player-token"] = player_token
+        body = STREAM_HEADER.pack(0, len(message)) + message
+        with self.post("TakeSeat", body, headers) as answer:
+            _, length = STREAM_HEADER.unpack(answer.read(STREAM_HEADER.size))
+            return json.loads(answer.read(length))
+
+    def post(self, method, body, headers):
+        service = "TournamentService" if "Tournament" in method else "GameService"
+        url = f"http://127.0.0.1:{self.port}/rps.v1.{service}/{method}"
+        request = urllib.request.Request(url, data=body, headers=headers)
+        without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        return without_proxies.open(request, timeout=TIMEOUT_SECONDS)
+
+
+def pass_request(chunk):
+    return chunk
 
 
 def pass_unchanged(request_line, chunk):
     return chunk
+
+
+def turn_rock_into_scissors(request_line, chunk):
+    # The spaces keep the length of the answer as it was.
+    return chunk.replace(b'"THROW_ROCK"', b'"scissors"  ')
 
 
 class Proxy:
@@ -63,6 +87,8 @@ class Proxy:
         self.port = self.listener.getsockname()[1]
         # Given each chunk of an answer, this returns the bytes to send in its place.
         self.rewrite = pass_unchanged
+        # Given each chunk of a request, this returns the bytes to pass on.
+        self.rewrite_request = pass_request
         # The first line of every request so far.
         self.request_lines = []
         # For each browser socket, the line of its open request, or b"" if it is idle.
@@ -116,7 +142,7 @@ class Proxy:
             line = chunk.split(b"\r\n")[0]
             self.open_requests[browser] = line
             self.request_lines.append(line)
-        return chunk
+        return self.rewrite_request(chunk)
 
     def on_answer_chunk(self, browser, chunk):
         chunk = self.rewrite(self.open_requests[browser], chunk)

@@ -25,6 +25,8 @@ def play_round(tab, throw, other_tab, other_throw, both_are_told):
 
 def sign_up(tab, server, name):
     tab.open(server).press("Sign up")
+    # The home screen has a field of the same name, and stays until this one has loaded.
+    tab.sees("Pick a name")
     tab.type("Your name", name)
     tab.press("Sign up")
     tab.sees(f"Hello, {name}!")

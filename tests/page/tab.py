@@ -100,7 +100,7 @@ class Tab:
             f"normalize-space()='{name}' or @aria-label='{name}'"
             f" or *[starts-with(normalize-space(), '{name} ')]"
         )
-        is_usable = "not(@aria-disabled='true' or ancestor::*[@inert])"
+        is_usable = "not(@aria-disabled='true' or ancestor::*[@aria-busy])"
         return self.find(f"//*[self::button or self::a][{is_named}][{is_usable}]")
 
     def press(self, name):

@@ -1,6 +1,6 @@
 //! Serves the web page: its files, which are embedded in the binary, and the QR code of a link.
 
-use std::{collections::HashMap, io::Read, sync::LazyLock};
+use std::{collections::HashMap, io::Read, ops::RangeInclusive, sync::LazyLock};
 
 use bytes::Bytes;
 use flate2::{Compression, read::GzEncoder};
@@ -30,11 +30,28 @@ static FILES: LazyLock<HashMap<&str, File>> = LazyLock::new(|| {
         .collect()
 });
 
+/// `index.html` with the list of languages filled in.
+static INDEX_HTML: LazyLock<String> = LazyLock::new(|| {
+    let languages: Vec<String> = EMBEDDED_FILES.iter().filter_map(language_entry).collect();
+    let source = String::from_utf8_lossy(&FILES["web/index.html"].plain);
+    source.replace(ONLY_ENGLISH, &languages.join(","))
+});
+
+/// The page as it is served at the root and for a code, which is nearly always.
+static INDEX: LazyLock<File> = LazyLock::new(|| index_at_depth(0));
+
+/// These parts of `index.html` are rewritten: its list of languages, and the way to the page's root.
+const ONLY_ENGLISH: &str = "en=English";
+const BASE_TAG: &str = r#"<base href="./">"#;
+
 /// The web page's Content Security Policy. The page may use only this server's files and calls,
 /// with no inline script or style, and no markup made from strings.
 const PAGE_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'none'; \
     frame-ancestors 'none'; require-trusted-types-for 'script'";
+
+const HTML: &str = "text/html; charset=utf-8";
+const SVG: &str = "image/svg+xml";
 
 /// These paths look like a join or watch code, which would be answered with the web page and status
 /// 200. They get 404 instead, so that a health check or a metrics scraper that is aimed at the
@@ -49,24 +66,34 @@ const MAX_CODE_LENGTH: usize = 8;
 /// The longest host name and port that a QR code is drawn for.
 const MAX_AUTHORITY_LENGTH: usize = 260;
 
+/// The longest path of the page's root that a QR code is drawn for.
+const MAX_ROOT_LENGTH: usize = 100;
+/// The lengths of an account's token that a QR code is drawn for.
+const TOKEN_LENGTHS: RangeInclusive<usize> = 32..=128;
+
 /// How much of a file's SHA-256 digest makes its ETag.
 const ETAG_BYTES: usize = 8;
 
 /// Answers a `GET` or a `HEAD` with one of the web page's files, with the QR code of a link for
-/// `/CODE.svg`, or else with the page itself. It needs no shared key, and never checks whether a
-/// join or watch code exists.
+/// `/CODE.svg` and `/secret-link.svg`, or else with the page itself. It needs no shared key, and
+/// never checks whether a code or a token exists.
 pub(super) fn answer<B>(request: &Request<B>, config: &Config, is_tls: bool) -> Response<Body> {
     let path = request.uri().path().trim_matches('/');
-    if let Some(file) = FILES.get(path) {
+    if let Some(file) = FILES.get(path)
+        && file.content_type != HTML
+    {
         return file.answer(StatusCode::OK, request);
     }
-    if let Some(code) = path.strip_suffix(".svg")
-        && looks_like_code(code)
-        && let Some(link) = link_to_code(code, request, config, is_tls)
-        && let Ok(qr_code) = QrCode::new(link)
+    if let Some(target) = qr_code_target(path, request.headers())
+        && let Some(root) = root_url(request, config, is_tls)
+        && let Ok(qr_code) = QrCode::new(format!("{root}{target}"))
     {
         let picture = qr_code.render::<svg::Color>().build();
-        return File::new(path, picture.into()).answer(StatusCode::OK, request);
+        let mut response = File::new(path, picture.into()).answer(StatusCode::OK, request);
+        // The picture may hold an account's token, which no cache must keep or give to another.
+        let no_store = HeaderValue::from_static("no-store");
+        response.headers_mut().insert(CACHE_CONTROL, no_store);
+        return response;
     }
     // A mistyped link gets the page too, because the page tells the player what to do next.
     let status = if path.is_empty() || looks_like_code(path) {
@@ -74,7 +101,37 @@ pub(super) fn answer<B>(request: &Request<B>, config: &Config, is_tls: bool) -> 
     } else {
         StatusCode::NOT_FOUND
     };
-    FILES["web/index.html"].answer(status, request)
+    match request.uri().path().matches('/').count() {
+        0 | 1 => INDEX.answer(status, request),
+        slashes => index_at_depth(slashes - 1).answer(status, request),
+    }
+}
+
+/// The page for an address that is `depth` folders below its root. The way up is relative, because
+/// a proxy may have stripped a path that this server never sees.
+fn index_at_depth(depth: usize) -> File {
+    let base_tag = format!(r#"<base href="./{}">"#, "../".repeat(depth));
+    File::new("index.html", INDEX_HTML.replace(BASE_TAG, &base_tag).into())
+}
+
+/// If the file is a language, returns its code and its name for itself, as `de=Deutsch`.
+fn language_entry(&(path, contents): &(&str, &[u8])) -> Option<String> {
+    let code = path.strip_prefix("web/locales/")?.strip_suffix(".json")?;
+    let texts: serde_json::Value = serde_json::from_slice(contents).ok()?;
+    Some(format!("{code}={}", texts["language.name"].as_str()?))
+}
+
+/// If `path` asks for a QR code, returns what follows the page's root in that code's link. An
+/// account's token comes in a header, since a proxy may log the path.
+fn qr_code_target(path: &str, headers: &HeaderMap) -> Option<String> {
+    let name = path.strip_suffix(".svg")?;
+    if name != "secret-link" {
+        return looks_like_code(name).then(|| name.to_owned());
+    }
+    let token = headers.get("rps-player-token")?.to_str().ok()?;
+    TOKEN_LENGTHS
+        .contains(&token.len())
+        .then(|| format!("#signin/{token}"))
 }
 
 /// Whether a URL's path has the shape of a join or watch code. The usual paths of health checks and
@@ -85,29 +142,32 @@ fn looks_like_code(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
-/// Returns the URL at which `code` opens on this server, or `None` if the server's address is not
-/// known. The caller chooses nothing but the code and the scheme, so a QR code cannot lead
-/// elsewhere.
-fn link_to_code<B>(
-    code: &str,
-    request: &Request<B>,
-    config: &Config,
-    is_tls: bool,
-) -> Option<String> {
+/// Returns the URL of the page's root, with a slash at its end, or `None` if the server's address
+/// is not known. The query cannot change the host, so a QR code cannot lead elsewhere.
+fn root_url<B>(request: &Request<B>, config: &Config, is_tls: bool) -> Option<String> {
+    // A proxy may end TLS and strip a path, neither of which this server can see. The page then
+    // asks with `?https&root=/PATH/`.
+    let query: Vec<&str> = request.uri().query().unwrap_or("").split('&').collect();
     let address = match &config.public_address {
-        Some(address) => address.trim_end_matches('/').to_owned(),
-        None => requested_authority(request)?.to_string(),
+        Some(address) => format!("{}/", address.trim_end_matches('/')),
+        None => {
+            let root = query.iter().find_map(|item| item.strip_prefix("root="));
+            let root = root.unwrap_or("/");
+            if !root.starts_with('/') || !root.ends_with('/') || root.len() > MAX_ROOT_LENGTH {
+                return None;
+            }
+            format!("{}{root}", requested_authority(request)?)
+        }
     };
-    if address.contains("://") {
-        return Some(format!("{address}/{code}"));
+    if address.contains("://") && config.public_address.is_some() {
+        return Some(address);
     }
-    // TLS may end at a proxy, which this server cannot see. The page then asks with `?https`.
-    let scheme = if is_tls || request.uri().query() == Some("https") {
+    let scheme = if is_tls || query.contains(&"https") {
         "https"
     } else {
         "http"
     };
-    Some(format!("{scheme}://{address}/{code}"))
+    Some(format!("{scheme}://{address}"))
 }
 
 /// Returns the host and port that a request was sent to. HTTP/2 has them in the URI, and HTTP/1 in
@@ -159,11 +219,15 @@ impl File {
             // page.
             .header(CACHE_CONTROL, "no-cache")
             .header(VARY, HeaderValue::from(ACCEPT_ENCODING))
-            .header(CONTENT_SECURITY_POLICY, PAGE_SECURITY_POLICY)
-            .header(X_CONTENT_TYPE_OPTIONS, "nosniff")
-            // Under `no-referrer` the page's own calls would have the origin "null", and be
-            // refused.
-            .header(REFERRER_POLICY, "same-origin");
+            .header(X_CONTENT_TYPE_OPTIONS, "nosniff");
+        // Policies apply only to documents. On every script they would add 8 kB to the first load.
+        if [HTML, SVG].contains(&self.content_type) {
+            response = response
+                .header(CONTENT_SECURITY_POLICY, PAGE_SECURITY_POLICY)
+                // Under `no-referrer` the page's own calls would have the origin "null", and be
+                // refused.
+                .header(REFERRER_POLICY, "same-origin");
+        }
 
         let mut body = Body::empty();
         let is_cached = header_lists(request.headers(), IF_NONE_MATCH, &self.etag);
@@ -189,9 +253,10 @@ impl File {
 /// Gives the type of each kind of file that `build.rs` embeds.
 fn content_type_of(path: &str) -> &'static str {
     match path.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
+        Some("html") => HTML,
         Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
+        Some("svg") => SVG,
+        Some("json") => "application/json",
         _ => "text/javascript; charset=utf-8",
     }
 }

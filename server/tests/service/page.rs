@@ -13,7 +13,6 @@ use tower::ServiceExt;
 use crate::{connect_client::over_http1, harness::*};
 
 const CRATE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
-const INDEX_HTML: &str = include_str!("../../web/index.html");
 
 async fn read_body(response: Response<Body>) -> Response<Bytes> {
     let (head, body) = response.into_parts();
@@ -28,6 +27,10 @@ async fn get(server: &Server, path: &str, headers: &[(&str, &str)]) -> Response<
     }
     let request = request.body(Body::empty()).unwrap();
     read_body(over_http1(server.address, request).await).await
+}
+
+fn text_of(response: &Response<Bytes>) -> &str {
+    str::from_utf8(response.body()).unwrap()
 }
 
 /// Lists every file under one of the crate's folders, by its path from the crate's root.
@@ -46,7 +49,7 @@ fn files_under(folder: &str) -> Vec<String> {
 }
 
 #[tokio::test]
-async fn every_file_of_the_page_is_served_as_it_is_and_no_other() {
+async fn every_file_of_the_page_is_served_without_its_comments_and_no_other() {
     let server = Server::start().await;
     let mut served = 0;
     for path in files_under("web") {
@@ -54,15 +57,24 @@ async fn every_file_of_the_page_is_served_as_it_is_and_no_other() {
         let content_type = match path.rsplit('.').next() {
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
-            Some("html") => "text/html; charset=utf-8",
+            Some("json") if path.starts_with("web/locales/") => "application/json",
             Some("svg") => "image/svg+xml",
             _ => {
                 assert_eq!(response.status(), 404, "{path}");
                 continue;
             }
         };
-        let on_disk = fs::read(Path::new(CRATE_FOLDER).join(&path)).unwrap();
-        assert!(*response.body() == on_disk, "{path} is not embedded");
+        let on_disk = fs::read_to_string(Path::new(CRATE_FOLDER).join(&path)).unwrap();
+        let body = text_of(&response);
+        assert_eq!(body.lines().count(), on_disk.lines().count(), "{path}");
+        for (sent, written) in body.lines().zip(on_disk.lines()) {
+            let is_comment = ["//", "/*", "* ", "*/"]
+                .iter()
+                .any(|start| written.trim().starts_with(start));
+            let is_shortened = (is_comment || written.trim() == "*") && written.ends_with(sent);
+            assert!(sent == written || is_shortened, "{path}: {written}");
+            assert!(!sent.trim().starts_with("/*"), "{path}: {sent}");
+        }
         assert_eq!(response.headers()["content-type"], content_type, "{path}");
         served += 1;
     }
@@ -70,32 +82,56 @@ async fn every_file_of_the_page_is_served_as_it_is_and_no_other() {
 }
 
 #[tokio::test]
-async fn every_link_gets_the_same_page_with_no_key() {
+async fn every_link_gets_the_page_with_no_key_and_the_way_to_its_root() {
     let server = Server::with(|config| config.shared_key = Some("sesame".parse().unwrap())).await;
-    for (path, status) in [
-        ("/", 200),
-        ("/?bot=rock&rounds=5", 200),
-        ("/K7QM2X", 200),
-        ("/metrics", 404),
-        ("/k7qm2x/", 200),
-        ("/K7QM2XC", 200),
-        ("/K7QM2XCD", 200),
-        ("/K7QM2", 404),
-        ("/K7QM2X.", 404),
-        ("/web/../Cargo.toml", 404),
-        ("/web/tsconfig.json", 404),
-        ("/web/api.d.ts", 404),
-        ("/anything-else.svg", 404),
+    let at_root = get(&server, "/", &[]).await;
+    for (path, status, base) in [
+        ("/", 200, "./"),
+        ("/?bot=rock&rounds=5&from=a/b", 200, "./"),
+        ("/K7QM2X", 200, "./"),
+        ("/metrics", 404, "./"),
+        ("/k7qm2x/", 200, "./../"),
+        ("/K7QM2XC", 200, "./"),
+        ("/K7QM2XCD", 200, "./"),
+        ("/K7QM2", 404, "./"),
+        ("/K7QM2X.", 404, "./"),
+        ("/web/../Cargo.toml", 404, "./../../"),
+        ("/web/tsconfig.json", 404, "./../"),
+        ("/web/api.d.ts", 404, "./../"),
+        ("/anything-else.svg", 404, "./"),
+        ("/secret-link.svg", 404, "./"),
     ] {
         let response = get(&server, path, &[]).await;
         assert_eq!(response.status(), status, "{path}");
-        assert!(response.body() == INDEX_HTML, "{path}");
+        let base_tag = format!(r#"<base href="{base}">"#);
+        let (_, after_base) = text_of(&response).split_once(&base_tag).expect(path);
+        assert!(text_of(&at_root).ends_with(after_base), "{path}");
 
         let policy = &response.headers()["content-security-policy"];
         let policy = policy.to_str().unwrap();
         assert!(policy.starts_with("default-src 'none';"), "{policy}");
         assert!(!policy.contains("unsafe"), "{policy}");
     }
+}
+
+#[tokio::test]
+async fn the_page_lists_every_language_by_its_own_name() {
+    let mut entries = Vec::new();
+    for path in files_under("web/locales") {
+        let file = Path::new(CRATE_FOLDER).join(&path);
+        let texts: serde_json::Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+        let code = file.file_stem().unwrap().display();
+        let name = texts["language.name"].as_str().unwrap();
+        entries.push(format!("{code}={name}"));
+    }
+    let page = get(&Server::start().await, "/", &[]).await;
+    let (_, rest) = text_of(&page)
+        .split_once(r#"<meta name="languages" content=""#)
+        .unwrap();
+    let mut listed: Vec<&str> = rest.split_once('"').unwrap().0.split(',').collect();
+    listed.sort_unstable();
+    entries.sort();
+    assert_eq!(listed, entries);
 }
 
 #[tokio::test]
@@ -134,7 +170,7 @@ async fn a_head_over_http2_gets_the_length_alone() {
     let response = read_body(response).await;
     assert_eq!(
         response.headers()["content-length"],
-        INDEX_HTML.len().to_string()
+        get(&server, "/", &[]).await.body().len().to_string()
     );
     assert!(response.body().is_empty());
 }
@@ -144,6 +180,16 @@ async fn a_qr_code_is_of_a_link_to_this_server() {
     for (public_address, path, link) in [
         (None, "/K7QM2X.svg", "http://kitchen:7/K7QM2X"),
         (None, "/K7QM2X.svg?https", "https://kitchen:7/K7QM2X"),
+        (
+            None,
+            "/K7QM2X.svg?https&root=/games/rps/",
+            "https://kitchen:7/games/rps/K7QM2X",
+        ),
+        (
+            Some("https://example.org/rps"),
+            "/K7QM2X.svg?root=/other/",
+            "https://example.org/rps/K7QM2X",
+        ),
         (
             Some("10.0.0.2:9"),
             "/K7QM2XCD.svg?other",
@@ -160,6 +206,26 @@ async fn a_qr_code_is_of_a_link_to_this_server() {
         let picture = get(&server, path, &[("host", "kitchen:7")]).await;
         let expected = QrCode::new(link).unwrap().render::<svg::Color>().build();
         assert!(*picture.body() == expected, "{link}");
+    }
+}
+
+#[tokio::test]
+async fn the_qr_code_of_a_secret_link_is_kept_by_no_cache() {
+    let server = Server::start().await;
+    let token = "CD23-HJ47-CD23-HJ47-CD23-HJ47-CD23-HJ47";
+    let headers = [("host", "kitchen:7"), ("rps-player-token", token)];
+    let picture = get(&server, "/secret-link.svg", &headers).await;
+    let expected = QrCode::new(format!("http://kitchen:7/#signin/{token}")).unwrap();
+    assert!(*picture.body() == expected.render::<svg::Color>().build());
+    assert_eq!(picture.headers()["cache-control"], "no-store");
+}
+
+#[tokio::test]
+async fn there_is_no_qr_code_for_a_root_that_would_change_the_host() {
+    let server = Server::start().await;
+    for root in [".example.org/", "@example.org/", "/rps", ""] {
+        let response = get(&server, &format!("/K7QM2X.svg?root={root}"), &[]).await;
+        assert_eq!(response.status(), 404, "{root}");
     }
 }
 

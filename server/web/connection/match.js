@@ -3,7 +3,7 @@
 // A stream holds the seat and carries every commitment. Beside it, a GetMatch long poll waits for each change,
 // because Safari and some proxies hold back a streamed chunk, but not an answer that has ended.
 
-import { apply, initialState, isCaughtUp, mergeSavedSeat } from "../state/match.js";
+import { apply, initialState, isCaughtUp, isChallenge, mergeSavedSeat } from "../state/match.js";
 import { historyFor, record, roundsInHistory } from "../state/progress.js";
 import { roundsIn } from "../state/rules.js";
 import { findSeat, guestName, updateSeat } from "../state/saved.js";
@@ -156,7 +156,9 @@ export class MatchConnection extends EventTarget {
     while (this.seat && !signal.aborted && !this.state.finished) {
       const { round, mine, accepted } = this.state.open;
       const isUnsent = mine && !accepted && round !== lastRoundSent;
-      if (!isUnsent || !this.state.started || !isCaughtUp(this.state)) {
+      // A room that still waits for its friend takes the first throw of a challenge.
+      const isSeatOpen = this.state.started || this.state.waiting;
+      if (!isUnsent || !isSeatOpen || !isCaughtUp(this.state)) {
         await this.nextChange(signal);
         continue;
       }
@@ -200,7 +202,9 @@ export class MatchConnection extends EventTarget {
     const hasServerAnswered = waiting || started || finished;
     if (this.seat && hasServerAnswered) {
       const opponent = started?.opponentName ?? this.seat.opponent;
-      changeSeat(this.seat, { taken: true, opponent, over: Boolean(finished || fault), open, fault });
+      // A challenger comes back by the link in the chat, which must lead to their own seat and not to the free one.
+      const code = waiting?.code && isChallenge(this.seat.start) ? waiting.code : this.seat.code;
+      changeSeat(this.seat, { taken: true, opponent, code, over: Boolean(finished || fault), open, fault });
       record(this.seat, this.state);
     }
     this.dispatchEvent(new Event("change"));

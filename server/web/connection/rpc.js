@@ -15,6 +15,9 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const METHODS_WITH_ACCOUNT = ["TakeSeat", "JoinTournament", "GetStats", "ListHistory", "GetReplay"];
 const TOURNAMENT_METHOD = /Tournament|RemoveEntrant|MakeUpNames/;
 const RETRYABLE_REASONS = ["BUSY", "START_TIMEOUT"];
+/** The message about a bad value begins with the request's field, and may go on with a limit. */
+const BAD_FIELD = /^(?<field>[\w.]+): (the limit is (?<limit>[\d,]+))?/;
+const UNAUTHORIZED = 401;
 
 const DURATION_FIELDS = ["timeLeft", "startsIn", "elapsed", "retryDelay"];
 const REQUEST_ENUM_FIELDS = ["throw", "variant", "encoding"];
@@ -37,7 +40,10 @@ export class RpcError extends Error {
     for (const detail of details) {
       Object.assign(facts, detail.debug);
     }
+    const { field, limit } = message.match(BAD_FIELD)?.groups ?? {};
     this.code = code;
+    this.field = field;
+    this.limit = limit ? Number(limit.replaceAll(",", "")) : undefined;
     this.reason = facts.reason ?? "";
     this.retryDelay = facts.retryDelay ?? 0;
     this.isRetryable = code === "unavailable" || RETRYABLE_REASONS.includes(this.reason);
@@ -50,6 +56,15 @@ export class RpcError extends Error {
  */
 export function reasonOf(error) {
   return error instanceof RpcError ? error.reason : "";
+}
+
+/**
+ * @param {ServerInfo} server
+ * @param {Feature} feature
+ * @returns {boolean} Whether the server's operator has left the feature on.
+ */
+export function offers({ turnedOff = [] }, feature) {
+  return !turnedOff.includes(feature);
 }
 
 /**
@@ -124,16 +139,16 @@ async function* post(method, contentType, body, { signal, timeout = DEFAULT_TIME
   const service = TOURNAMENT_METHOD.test(method) ? "TournamentService" : "GameService";
   const headers = requestHeaders(method, contentType, playerToken);
 
-  signal?.throwIfAborted();
+  throwIfAborted(signal);
   const request = new AbortController();
   const abortRequest = () => request.abort();
   signal?.addEventListener("abort", abortRequest);
   let silenceTimer = setTimeout(abortRequest, timeout);
   try {
-    const url = `/rps.v1.${service}/${method}`;
+    const url = `rps.v1.${service}/${method}`;
     const response = await fetch(url, { method: "POST", headers, body, signal: request.signal });
     if (!response.ok || !response.body) {
-      throw new RpcError(parse(await response.text()));
+      throw await refusalIn(response, "authorization" in headers);
     }
     const reader = response.body.getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
@@ -142,13 +157,64 @@ async function* post(method, contentType, body, { signal, timeout = DEFAULT_TIME
       yield read.value;
     }
   } catch (error) {
-    signal?.throwIfAborted();
+    throwIfAborted(signal);
     throw error instanceof RpcError ? error : new RpcError();
   } finally {
     clearTimeout(silenceTimer);
     signal?.removeEventListener("abort", abortRequest);
     abortRequest();
   }
+}
+
+/** @param {AbortSignal} [signal] */
+function throwIfAborted(signal) {
+  if (signal?.aborted) {
+    throw new DOMException("The call was stopped.", "AbortError");
+  }
+}
+
+/**
+ * Reads the error of a failed call. A proxy's basic authentication and the server's shared key both need the
+ * `authorization` header, so either the proxy refuses the key, or the server finds a key that the page never sent.
+ * Those, and a proxy's refusal alone, get reasons of the page's own.
+ * @param {Response} response
+ * @param {boolean} wasKeySent
+ * @returns {Promise<RpcError>}
+ */
+async function refusalIn(response, wasKeySent) {
+  if (asksForBasicAuthentication(response)) {
+    return refusal(wasKeySent ? "TWO_PASSWORDS" : "PROXY_SIGN_IN");
+  }
+  const error = new RpcError(parse(await response.text()));
+  return error.reason === "WRONG_SHARED_KEY" && !wasKeySent ? refusal("TWO_PASSWORDS") : error;
+}
+
+/**
+ * Rejects if a proxy's basic authentication would refuse a shared key. A call with the key cannot tell, since the
+ * browser holds it up to ask for the proxy's password again. It does not do so for a request with no credentials.
+ * @returns {Promise<void>}
+ */
+export async function checkKeyCanBeSent() {
+  const response = await fetch("web/icon.svg", { credentials: "omit", cache: "no-store" }).catch(() => undefined);
+  if (response && asksForBasicAuthentication(response)) {
+    throw refusal("TWO_PASSWORDS");
+  }
+}
+
+/**
+ * @param {Response} response
+ * @returns {boolean}
+ */
+function asksForBasicAuthentication({ status, headers }) {
+  return status === UNAUTHORIZED && /^basic/i.test(headers.get("www-authenticate") ?? "");
+}
+
+/**
+ * @param {string} reason
+ * @returns {RpcError}
+ */
+function refusal(reason) {
+  return new RpcError({ code: "unauthenticated", details: [{ debug: { reason } }] });
 }
 
 /**
@@ -194,6 +260,9 @@ function parse(json) {
   return JSON.parse(json, (key, value) => {
     if (key === "score") {
       return { wins: 0, losses: 0, draws: 0, ...value };
+    }
+    if (key === "turnedOff") {
+      return value.map((/** @type {string} */ feature) => feature.replace("FEATURE_", "").toLowerCase());
     }
     if (DURATION_FIELDS.includes(key)) {
       return Number.parseFloat(value) * 1000;

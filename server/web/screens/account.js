@@ -1,31 +1,44 @@
 // Signing up, in and out. An account moves to another device by its token, which the page calls the secret code.
 
-import { call, reasonOf } from "../connection/rpc.js";
+import { call, offers, reasonOf } from "../connection/rpc.js";
 import { newToken, readToken } from "../state/codes.js";
 import { currentAccount, load, save, signOut } from "../state/saved.js";
 import { button, codeInput, field, html, link } from "../view/dom.js";
 import { poster } from "../view/hands.js";
+import { t } from "../view/language.js";
 import { card, dismissButton, form, notice, openDialog, page } from "../view/parts.js";
-import { publicUrl, shareBox } from "../view/share.js";
-import { navigate, refresh } from "./navigation.js";
+import { secretCode, secretToKeep } from "../view/secret.js";
+import { Complaint } from "../view/words.js";
+import { codeInPath, navigate, refresh } from "./navigation.js";
 
 /** @import { Screen } from "./navigation.js" */
 
 /** The server takes any 32 to 128 printable ASCII characters as an account's token. */
 const VALID_TOKEN = /^[!-~]{32,128}$/;
 
-/** @type {Screen} */
-export async function accountScreen({ show, server }) {
+/**
+ * Shows the account, or the ways to get one. With the argument "signin" it only signs in, and then goes on to
+ * whatever the address's path names, such as an invitation.
+ * @type {Screen}
+ */
+export async function accountScreen({ show, server, argument }) {
   if (server.invitationOnly) {
     // This server has no accounts, and signing up would overwrite one saved for another server on the same port.
-    navigate("/", { replace: true });
+    navigate("./", { replace: true });
     return;
   }
   const account = currentAccount();
   if (account) {
-    show(myAccountPage(account, server));
+    show(
+      myAccountPage(account, server, html("p", {}, t("account.secret.keepAdvice")), showSecretButton(account, server)),
+    );
+  } else if (argument === "signin" || !offers(server, "signups")) {
+    const goOn = () => navigate(`./${codeInPath()}`, { replace: true });
+    show(page(t("account.signIn"), signInCard(goOn)));
   } else {
-    show(page("Sign up", signUpCard(), signInCard()));
+    /** @param {Account} created */
+    const showSecret = (created) => show(myAccountPage(created, server, ...secretToKeep(created, server)));
+    show(page(t("account.signUp"), signUpCard(showSecret), signInCard(refresh)));
   }
 }
 
@@ -35,22 +48,21 @@ export async function accountScreen({ show, server }) {
  */
 export async function secretLinkScreen({ show, argument: token }) {
   if (!token) {
-    navigate("/#account", { replace: true });
+    navigate("./#account", { replace: true });
     return;
   }
   const linked = await lookUpAccount(token);
   const current = currentAccount();
   const signIn = unlessAccountChanges(() => {
     save("account", linked);
-    navigate("/", { replace: true });
+    navigate("./", { replace: true });
   });
   const warning = [];
   if (current && current.token !== linked.token) {
-    const words = `This signs ${current.name} out. To come back, ${current.name} needs this secret code:`;
-    warning.push(html("p", {}, words), html("p", { class: "secret" }, current.token));
+    warning.push(html("p", {}, t("account.link.signsOtherOut", { name: current.name })), secretCode(current));
   }
-  const buttons = [button("Yes, sign in", signIn, "primary"), link("No", "/")];
-  show(notice(poster("paper"), `Are you ${linked.name}?`, ...warning, ...buttons));
+  const buttons = [button(t("account.link.yes"), signIn, "primary"), link(t("account.link.no"), "./")];
+  show(notice(poster("paper"), t("account.link.title", { name: linked.name }), ...warning, ...buttons));
 }
 
 /**
@@ -67,69 +79,63 @@ function unlessAccountChanges(action) {
 /**
  * @param {Account} account
  * @param {ServerInfo} server
+ * @param {HTMLElement[]} aboutSecret The secret code itself for a new account, and later a button that shows it.
  * @returns {HTMLElement}
  */
-function myAccountPage(account, server) {
+function myAccountPage(account, server, ...aboutSecret) {
   const signOutAndLeave = unlessAccountChanges(() => {
     signOut();
-    navigate("/");
+    navigate("./");
   });
-
-  function showSecret() {
-    openDialog(
-      "Your secret code",
-      dismissButton("Close", "close"),
-      html("p", {}, "Whoever has it can play as you, so keep it to yourself."),
-      ...secretCodeAndLink(account, server),
-    );
-  }
 
   function askToSignOut() {
     openDialog(
-      "Sign out?",
-      html("p", {}, "Keep your secret code first. It is the only way back in."),
-      ...secretCodeAndLink(account, server),
-      dismissButton("Stay", "primary"),
-      button("Sign out now", signOutAndLeave),
+      t("account.signOut.title"),
+      html("p", {}, t("account.signOut.advice")),
+      dismissButton(t("button.stay"), "primary"),
+      ...secretToKeep(account, server),
+      button(t("account.signOut.yes"), signOutAndLeave),
     );
   }
 
-  const howToMove =
-    "Open your secret link there, or type your secret code. " +
-    "Keep a copy somewhere safe: nobody can get it back for you.";
   return page(
-    "My account",
-    card(`Hello, ${account.name}!`, html("p", {}, "Your matches are kept for you now."), link("Play", "/", "primary")),
-    card("Use another phone or computer", html("p", {}, howToMove), button("Show my secret code", showSecret)),
-    button("Sign out", askToSignOut),
+    t("account.title"),
+    card(t("account.hello", { name: account.name }), html("p", {}, t("account.kept"))),
+    card(t("account.secret.title"), ...aboutSecret),
+    link(t("button.play"), "./", "primary"),
+    button(t("account.signOut"), askToSignOut),
   );
 }
 
 /**
- * Shows the account's token and a sign-in link. The link has the token in its fragment, which a
- * browser never sends to a server.
  * @param {Account} account
  * @param {ServerInfo} server
- * @returns {HTMLElement[]}
+ * @returns {HTMLElement}
  */
-function secretCodeAndLink({ token }, server) {
-  return [html("p", { class: "secret" }, token), shareBox("Secret link", `${publicUrl(server)}/#signin/${token}`)];
+function showSecretButton(account, server) {
+  return button(t("account.secret.showButton"), () => {
+    openDialog(t("account.secret.title"), dismissButton(t("button.close"), "close"), ...secretToKeep(account, server));
+  });
 }
 
-/** @returns {HTMLElement} */
-function signUpCard() {
-  const name = html("input", { required: true, value: load("name"), autocomplete: "nickname" });
+/**
+ * @param {(account: Account) => void} onSignedUp
+ * @returns {HTMLElement}
+ */
+function signUpCard(onSignedUp) {
+  const name = html("input", { required: true, dir: "auto", value: load("name"), autocomplete: "nickname" });
   const submit = unlessAccountChanges(async () => {
     // The token is saved before it is sent, so that the account can still be claimed if the answer is lost.
     const token = load("account").token || newToken();
     save("account", { name: "", token });
-    save("account", await signUp(name.value.trim(), token));
-    refresh();
+    const account = await signUp(name.value.trim(), token);
+    save("account", account);
+    onSignedUp(account);
   });
   return card(
-    "Pick a name",
-    html("p", {}, "Keep your matches, see your habits, and climb the leaderboard. You need no email."),
-    form("Sign up", submit, field("Your name", name)),
+    t("account.signUp.title"),
+    html("p", {}, t("account.signUp.advice")),
+    form(t("account.signUp"), submit, field(t("name.field"), name)),
   );
 }
 
@@ -151,17 +157,30 @@ async function signUp(name, token) {
   }
 }
 
-/** @returns {HTMLElement} */
-function signInCard() {
-  const secretCode = codeInput();
+/**
+ * The code goes in a password field, so that a password manager fills it in.
+ * @param {() => void} onSignedIn
+ * @returns {HTMLElement}
+ */
+function signInCard(onSignedIn) {
+  const code = codeInput({ type: "password", autocomplete: "current-password" });
+  const showLetters = html("input", { type: "checkbox" });
+  showLetters.addEventListener("change", () => {
+    code.type = showLetters.checked ? "text" : "password";
+  });
   const submit = unlessAccountChanges(async () => {
-    save("account", await lookUpAccount(secretCode.value));
-    refresh();
+    save("account", await lookUpAccount(code.value));
+    onSignedIn();
   });
   return card(
-    "Signed up before?",
-    html("p", {}, "Find your secret code under My account, where you signed up."),
-    form("Sign in", submit, field("Secret code", secretCode)),
+    t("account.signIn.title"),
+    html("p", {}, t("account.signIn.advice")),
+    form(
+      t("account.signIn"),
+      submit,
+      field(t("account.secret.field"), code),
+      html("label", { class: "tick" }, showLetters, html("span", {}, t("account.signIn.showLetters"))),
+    ),
   );
 }
 
@@ -172,7 +191,7 @@ function signInCard() {
 async function lookUpAccount(typed) {
   const token = readToken(typed);
   if (!VALID_TOKEN.test(token)) {
-    throw new Error("That is not a whole secret code. It has at least 32 letters and numbers.");
+    throw new Complaint(t("account.signIn.codeIncomplete"));
   }
   try {
     const { name } = await call("GetStats", {}, { playerToken: token });
@@ -180,7 +199,7 @@ async function lookUpAccount(typed) {
   } catch (error) {
     // The page's usual remedy for an unknown token is to sign out, which makes no sense while signing in.
     if (reasonOf(error) === "UNKNOWN_PLAYER_TOKEN") {
-      throw new Error("Nobody here has that secret code. Check each letter.");
+      throw new Complaint(t("account.signIn.codeUnknown"));
     }
     throw error;
   }

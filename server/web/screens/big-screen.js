@@ -1,14 +1,15 @@
 // A tournament as the projector shows it, with the host's buttons if this browser opened the tournament.
 
 import { call } from "../connection/rpc.js";
-import { resultsCsv } from "../state/bracket.js";
+import { lastPairing, resultsCsv } from "../state/bracket.js";
 import { updateParticipation } from "../state/saved.js";
 import { bracket, podium, updateNames } from "../view/bracket.js";
 import { button, field, html, link, select, setChildren, setText } from "../view/dom.js";
 import { playCue } from "../view/feedback.js";
+import { t } from "../view/language.js";
 import { dismissButton, heading, openDialog } from "../view/parts.js";
 import { invitationCard } from "../view/share.js";
-import { counted, describeTerms, problemInOneLine } from "../view/words.js";
+import { describeTerms, problemInOneLine, shownName } from "../view/words.js";
 import { navigate } from "./navigation.js";
 
 /** @import { Context } from "./navigation.js" */
@@ -30,8 +31,10 @@ export class BigScreen {
     this.names = html("ul", { class: "names" });
     this.board = html("div", { class: "board" });
     this.complaint = html("p", { class: "complaint", role: "alert" });
-    this.removeButton = button("Remove someone", () => this.askToRemove());
-    this.makeUpNamesButton = this.actionButton("Make up all names", () => call("MakeUpNames", { hostToken }));
+    this.removeButton = button(t("bigScreen.remove.button"), () => this.askToRemove());
+    this.makeUpNamesButton = this.actionButton(t("bigScreen.makeUpNamesButton"), () =>
+      call("MakeUpNames", { hostToken }),
+    );
 
     if (tournament.phase === "open") {
       this.board.append(invitationCard(tournament.code, server), this.names);
@@ -68,18 +71,28 @@ export class BigScreen {
     const { hostToken } = this;
     const { phase } = this.tournament;
     if (phase === "finished") {
-      const forEveryone = [button("Save the results", () => downloadResults(this.tournament)), link("Home", "/")];
+      const forEveryone = [
+        button(t("bigScreen.saveResultsButton"), () => downloadResults(this.tournament)),
+        link(t("button.home"), "./"),
+      ];
       if (!hostToken) {
         return forEveryone;
       }
-      return [this.actionButton("Play again", () => this.openNextTournament(), "primary"), ...forEveryone];
+      return [this.actionButton(t("button.playAgain"), () => this.openNextTournament(), "primary"), ...forEveryone];
     }
     if (!hostToken) {
       return [];
     }
-    const forHost = [this.removeButton, this.makeUpNamesButton, button("End it", () => this.askToEnd())];
+    const forHost = [
+      this.removeButton,
+      this.makeUpNamesButton,
+      button(t("bigScreen.end.button"), () => this.askToEnd()),
+    ];
     if (phase === "open") {
-      return [this.actionButton("Start", () => call("StartTournament", { hostToken }), "primary"), ...forHost];
+      return [
+        this.actionButton(t("button.start"), () => call("StartTournament", { hostToken }), "primary"),
+        ...forHost,
+      ];
     }
     return forHost;
   }
@@ -108,20 +121,24 @@ export class BigScreen {
   askToRemove() {
     const { entrants = [] } = this.tournament;
     const stillIn = entrants.filter((entrant) => !entrant.place && !entrant.withdrawn);
-    const who = select(Object.fromEntries(stillIn.map(({ name }) => [name, name])));
+    const who = select(Object.fromEntries(stillIn.map(({ name }) => [name, shownName(name)])));
     const remove = () => call("RemoveEntrant", { hostToken: this.hostToken, name: who.value });
     openDialog(
-      "Remove a player?",
-      field("Who", who),
-      this.actionButton("Remove", remove, "primary"),
-      dismissButton("Cancel"),
+      t("bigScreen.remove.title"),
+      field(t("bigScreen.remove.field"), who),
+      this.actionButton(t("bigScreen.remove.yes"), remove, "primary"),
+      dismissButton(t("button.cancel")),
     );
   }
 
   /** @private */
   askToEnd() {
     const end = () => call("EndTournament", { hostToken: this.hostToken });
-    openDialog("End it, with no champion?", this.actionButton("End it now", end, "primary"), dismissButton("Cancel"));
+    openDialog(
+      t("bigScreen.end.title"),
+      this.actionButton(t("bigScreen.end.yes"), end, "primary"),
+      dismissButton(t("button.cancel")),
+    );
   }
 
   /**
@@ -134,7 +151,7 @@ export class BigScreen {
     const request = { title, variant, firstTo, turnTime, pause, madeUpNames, previousHostToken: this.hostToken };
     const { code, hostToken } = await call("CreateTournament", request);
     updateParticipation(code, { hostToken });
-    navigate(`/${code}`, { replace: true });
+    navigate(`./${code}`, { replace: true });
   }
 }
 
@@ -142,14 +159,14 @@ export class BigScreen {
  * @param {Tournament} tournament
  * @returns {string}
  */
-function headlineOf({ phase, winner, title = "Tournament" }) {
+function headlineOf({ phase, winner, title = t("tournament.title") }) {
   if (phase === "open") {
-    return `${title}: scan to join!`;
+    return t("bigScreen.scanToJoin", { title });
   }
   if (phase === "playing") {
     return title;
   }
-  return winner ? `${winner} is the champion!` : "The tournament was ended";
+  return winner ? t("tournament.champion", { name: shownName(winner) }) : t("tournament.ended");
 }
 
 /**
@@ -157,15 +174,17 @@ function headlineOf({ phase, winner, title = "Tournament" }) {
  * @returns {string}
  */
 function statusOf(tournament) {
-  const { phase, code, entrants = [], pairings = [] } = tournament;
-  const about = phase === "playing" ? `Watch with the code ${code}` : describeTerms(tournament);
-  const status = `${counted(entrants.length, "player")}. ${about}.`;
-  const final = pairings.at(-1);
-  return final?.decision === "lot" ? `${status} The final was decided by a coin toss.` : status;
+  const { phase, code, entrants = [] } = tournament;
+  const facts = [
+    t("bigScreen.players", { count: entrants.length }),
+    phase === "playing" ? t("bigScreen.watchCode", { code }) : describeTerms(tournament),
+    lastPairing(tournament)?.decision === "lot" && t("bigScreen.finalByCoinToss"),
+  ];
+  return facts.filter(Boolean).join(" · ");
 }
 
 /** @param {Tournament} tournament */
 function downloadResults(tournament) {
-  const file = new Blob([resultsCsv(tournament)], { type: "text/csv" });
+  const file = new Blob([resultsCsv(tournament, shownName)], { type: "text/csv" });
   html("a", { href: URL.createObjectURL(file), download: `tournament-${tournament.code}.csv` }).click();
 }

@@ -1,11 +1,13 @@
 // What an entrant sees between matches. The state that an entrant is sent lists only them and their own pairings.
 
-import { call } from "../connection/rpc.js";
-import { stageName } from "../state/bracket.js";
+import { call, offers } from "../connection/rpc.js";
+import { lastPairing } from "../state/bracket.js";
+import { stageName } from "../view/bracket.js";
 import { button, html, link, setText } from "../view/dom.js";
 import { poster } from "../view/hands.js";
+import { sentences, t } from "../view/language.js";
 import { dismissButton, notice, openDialog } from "../view/parts.js";
-import { formatTimeLeft } from "../view/words.js";
+import { formatTimeLeft, problemInOneLine, shownName } from "../view/words.js";
 
 /** @import { Context } from "./navigation.js" */
 
@@ -31,10 +33,10 @@ export class EntrantScreen {
     this.status = html("p", { role: "status" });
     this.countdown = html("p", { class: "count", role: "timer" });
     this.watchButton = button("", () => pastimes.watch(this.watchCode), "primary");
-    this.playBotButton = button("Play the computer", pastimes.playBot);
-    this.bracketLink = link("See everyone", `${location.pathname}#bracket`);
-    this.leaveButton = button("Leave", () => this.askToLeave());
-    this.homeLink = link("Home", "/");
+    this.playBotButton = button(t("home.playComputer"), pastimes.playBot);
+    this.bracketLink = link(t("entrant.seeEveryoneButton"), `${location.pathname}#bracket`);
+    this.leaveButton = button(t("button.leave"), () => this.askToLeave());
+    this.homeLink = link(t("button.home"), "./");
     const controls = [this.watchButton, this.playBotButton, this.bracketLink, this.leaveButton, this.homeLink];
     this.element = notice(poster("rock", "paper", "scissors"), "", this.status, this.countdown, ...controls);
     this.heading = /** @type {HTMLElement} */ (this.element.querySelector("h1"));
@@ -45,22 +47,23 @@ export class EntrantScreen {
 
   /** @param {Tournament} tournament */
   update(tournament) {
-    const { phase, toWatch, pairings = [], entrants = [] } = tournament;
+    const { phase, toWatch, entrants = [] } = tournament;
     const { headline, detail } = newsFor(tournament);
     setText(this.heading, headline);
     setText(this.status, detail);
 
-    const startsIn = pairings.at(-1)?.startsIn;
+    const startsIn = lastPairing(tournament)?.startsIn;
     this.nextMatchAt = startsIn === undefined ? undefined : Date.now() + startsIn;
     this.drawCountdown();
 
     const isOver = phase === "finished";
     this.watchCode = toWatch?.watchCode ?? "";
-    setText(this.watchButton, `Watch ${toWatch?.playerOne} and ${toWatch?.playerTwo}`);
+    const players = { first: shownName(toWatch?.playerOne ?? ""), second: shownName(toWatch?.playerTwo ?? "") };
+    setText(this.watchButton, t("entrant.watchButton", players));
     this.watchButton.hidden = isOver || !this.watchCode;
 
     const { server } = this.context;
-    const hasBots = !server.invitationOnly || server.botsAllowed;
+    const hasBots = offers(server, "rooms") && (!server.invitationOnly || server.botsAllowed);
     this.playBotButton.hidden = isOver || startsIn !== undefined || !hasBots;
 
     // The bracket and the home screen would not open an entrant's next match, so only those who are
@@ -80,13 +83,14 @@ export class EntrantScreen {
   /** @private */
   drawCountdown() {
     const { nextMatchAt } = this;
-    setText(this.countdown, nextMatchAt === undefined ? "" : `Starts in ${formatTimeLeft(nextMatchAt - Date.now())}`);
+    const time = nextMatchAt && formatTimeLeft(nextMatchAt - Date.now());
+    setText(this.countdown, time ? t("entrant.startsIn", { time }) : "");
   }
 
   /** @private */
   askToLeave() {
-    const leaveNow = button("Leave now", () => this.leave());
-    openDialog("Leave the tournament?", dismissButton("Stay", "primary"), leaveNow);
+    const leaveNow = button(t("button.leaveNow"), () => this.leave());
+    openDialog(t("entrant.leaveTitle"), dismissButton(t("button.stay"), "primary"), leaveNow);
   }
 
   /**
@@ -96,8 +100,8 @@ export class EntrantScreen {
   async leave() {
     try {
       await call("LeaveTournament", { entrantToken: this.entrantToken });
-    } catch {
-      setText(this.status, "That didn't work. Try again.");
+    } catch (error) {
+      setText(this.status, problemInOneLine(error));
     }
   }
 }
@@ -106,38 +110,43 @@ export class EntrantScreen {
  * @param {Tournament} tournament
  * @returns {{headline: string, detail: string}} Where the entrant stands, and what comes next.
  */
-function newsFor({ phase, winner, stages = 0, pairings = [], entrants = [] }) {
+function newsFor(tournament) {
+  const { phase, winner, stages = 0, pairings = [], entrants = [] } = tournament;
   const [me] = entrants;
-  const latest = pairings.at(-1);
+  const name = shownName(me.name);
+  const latest = lastPairing(tournament);
   if (me.place === 1) {
-    return { headline: "You are the champion!", detail: `${coinTossNote(latest, "won")}Well done, ${me.name}!` };
+    const detail = sentences(coinTossNote(latest, "won"), t("entrant.wellDone", { name }));
+    return { headline: t("entrant.championTitle"), detail };
   }
-  const placing = me.place ? `${coinTossNote(latest, "lost")}You finish in place ${me.place}.` : "";
+  const placing = me.place ? sentences(coinTossNote(latest, "lost"), t("entrant.place", { place: me.place })) : "";
   if (phase === "finished") {
-    return { headline: winner ? `${winner} is the champion!` : "The tournament was ended", detail: placing };
+    const headline = winner ? t("tournament.champion", { name: shownName(winner) }) : t("tournament.ended");
+    return { headline, detail: placing };
   }
   if (phase === "open") {
-    return { headline: `You are in, ${me.name}!`, detail: "Keep this page open. It starts soon." };
+    return { headline: t("entrant.joinedTitle", { name }), detail: t("entrant.joinedAdvice") };
   }
   if (me.place || me.withdrawn) {
-    const headline = me.withdrawn ? "You are out" : "Well played!";
-    return { headline, detail: `${placing} You will be called back for the final.` };
+    const headline = t(me.withdrawn ? "entrant.withdrawnTitle" : "entrant.knockedOutTitle");
+    return { headline, detail: sentences(placing, t("entrant.calledBackForFinal")) };
   }
 
-  const previous = pairings.at(-2);
-  const howThrough = previous?.decision === "bye" ? "You got a free pass. " : coinTossNote(previous, "won");
+  const previous = pairings[pairings.length - 2];
+  const howThrough = previous?.decision === "bye" ? t("entrant.freePass") : coinTossNote(previous, "won");
   const opponent = latest?.playerOne === me.name ? latest.playerTwo : latest?.playerOne;
   if (!latest || !opponent) {
-    return { headline: "You are through!", detail: `${howThrough}Your next opponent is still playing.` };
+    return { headline: t("entrant.throughTitle"), detail: sentences(howThrough, t("entrant.opponentStillPlaying")) };
   }
-  return { headline: `Next: you play ${opponent}`, detail: `${howThrough}${stageName(latest.stage, stages)}.` };
+  const headline = t("entrant.nextOpponentTitle", { name: shownName(opponent) });
+  return { headline, detail: sentences(howThrough, stageName(latest.stage, stages)) };
 }
 
 /**
  * @param {Pairing | undefined} pairing
  * @param {"won" | "lost"} result
- * @returns {string} A sentence and a space if the pairing was decided by lot, and otherwise "".
+ * @returns {string} A sentence if the pairing was decided by lot, and otherwise "".
  */
 function coinTossNote(pairing, result) {
-  return pairing?.decision === "lot" ? `Neither of you won, so a coin was tossed, and you ${result}. ` : "";
+  return pairing?.decision === "lot" ? t(`entrant.coinToss.${result}`) : "";
 }

@@ -1,11 +1,13 @@
 // The first screen: the ways to play, the player's settings, and links to everything else.
 
+import { offers } from "../connection/rpc.js";
 import { chosenTerms } from "../state/progress.js";
 import { currentAccount, load, save } from "../state/saved.js";
 import { countInput, field, html, icon, select } from "../view/dom.js";
 import { feedbackSwitches } from "../view/feedback.js";
 import { poster } from "../view/hands.js";
-import { heading, nameField, storageWarning, variantSelect } from "../view/parts.js";
+import { languages, t } from "../view/language.js";
+import { heading, nameField, storageWarning, translateValidation, variantSelect } from "../view/parts.js";
 import { codeForm } from "./invitation.js";
 import { navigate, startMatch } from "./navigation.js";
 import { returnLink, unfinishedMatchLinks } from "./unfinished.js";
@@ -21,20 +23,28 @@ const MAX_LENGTH = 2 ** 32 - 1;
 export async function homeScreen({ show, signal, server }) {
   const canStartMatches = !server.invitationOnly && !server.noDatabase;
   const settings = settingsForm();
-  const header = html("header", { class: "hero" }, poster("rock", "paper", "scissors"), heading("Rock Paper Scissors"));
+  const picture = poster("rock", "paper", "scissors");
+  const header = html("header", { class: "hero" }, picture, heading(t("game.title")), languageLink());
   const body = html(
     "div",
     { class: "stack" },
     storageWarning(),
     recentTournamentLink(),
     ...unfinishedMatchLinks(signal),
-    canStartMatches && waysToPlay(settings),
+    canStartMatches && waysToPlay(settings, server),
     canStartMatches && settings,
     server.invitationOnly && codeForm(signal),
     menu(server, canStartMatches),
     html("div", { class: "more" }, ...feedbackSwitches()),
   );
   show(html("div", { class: "home" }, header, body));
+}
+
+/** @returns {HTMLElement} A link to the list of languages, whose picture can be found without reading. */
+function languageLink() {
+  const name = html("span", { translate: "no" }, languages().get(document.documentElement.lang));
+  const purpose = html("span", { class: "unseen" }, t("language.title"));
+  return html("a", { class: "language", href: "./#language" }, icon("language"), purpose, " ", name);
 }
 
 /**
@@ -46,14 +56,15 @@ function recentTournamentLink() {
     const tookPart = joined || hostToken;
     return tookPart && Date.now() - changed < TOURNAMENT_OFFERED_MS;
   });
-  return recent ? returnLink("Back to the tournament", `/${recent.code}`) : undefined;
+  return recent ? returnLink(t("tournament.backButton"), `./${recent.code}`) : undefined;
 }
 
 /**
  * @param {HTMLFormElement} settings No button acts while a setting is invalid.
+ * @param {ServerInfo} server
  * @returns {HTMLElement}
  */
-function waysToPlay(settings) {
+function waysToPlay(settings, server) {
   /**
    * @param {string} label
    * @param {IconName} iconName
@@ -71,14 +82,17 @@ function waysToPlay(settings) {
     return element;
   }
 
+  // The page plays bots in stored matches too, so without rooms only a tournament has any.
+  const hasMatches = offers(server, "rooms");
   return html(
     "div",
     { class: "choices" },
-    choice("Play the computer", "robot", "primary", () => navigate("/#bots")),
-    choice("Invite a friend", "friend", "rock", () => startMatch({ ...chosenTerms(), host: {} })),
-    choice("Play anyone", "world", "paper", () => startMatch({ ...chosenTerms(), quick: {} })),
-    choice("Join or watch", "code", "scissors", () => navigate("/#code")),
-    choice("Hold a tournament", "cup", "spock wide", () => navigate("/#tournament")),
+    hasMatches && choice(t("home.playComputer"), "robot", "primary", () => navigate("./#bots")),
+    hasMatches && choice(t("home.inviteFriend"), "friend", "rock", () => startMatch({ ...chosenTerms(), host: {} })),
+    hasMatches && choice(t("home.playAnyone"), "world", "paper", () => startMatch({ ...chosenTerms(), quick: {} })),
+    choice(t("code.title"), "code", "scissors", () => navigate("./#code")),
+    offers(server, "tournaments") &&
+      choice(t("home.holdTournament"), "cup", "spock wide", () => navigate("./#tournament")),
   );
 }
 
@@ -88,21 +102,23 @@ function waysToPlay(settings) {
  * @returns {HTMLElement}
  */
 function menu(server, canStartMatches) {
-  const element = html("nav", { class: "more", "aria-label": "More" });
+  const element = html("nav", { class: "more", "aria-label": t("home.menuLabel") });
   if (canStartMatches) {
-    element.append(menuLink("My progress", "ladder", "/#progress"));
-    element.append(menuLink("Leaderboard", "cup", "/#leaderboard"));
+    element.append(menuLink(t("progress.title"), "ladder", "./#progress"));
+    element.append(menuLink(t("leaderboard.title"), "cup", "./#leaderboard"));
     if (currentAccount()) {
-      element.append(menuLink("My matches", "list", "/#history"));
-      element.append(menuLink("My habits", "chart", "/#stats"));
-      element.append(menuLink("My account", "person", "/#account"));
+      element.append(menuLink(t("history.title"), "list", "./#history"));
+      element.append(menuLink(t("stats.title"), "chart", "./#stats"));
+      element.append(menuLink(t("account.title"), "person", "./#account"));
     } else {
-      element.append(menuLink("Sign up", "person", "/#account"));
+      element.append(
+        menuLink(t(offers(server, "signups") ? "account.signUp" : "account.signIn"), "person", "./#account"),
+      );
     }
   }
-  element.append(menuLink("How to play", "help", "/#rules"));
-  if (!server.invitationOnly) {
-    element.append(menuLink("Big numbers", "endless", "/#numbers"));
+  element.append(menuLink(t("rules.title"), "help", "./#rules"));
+  if (!server.invitationOnly && (offers(server, "self_play") || offers(server, "enumeration"))) {
+    element.append(menuLink(t("numbers.title"), "endless", "./#numbers"));
   }
   return element;
 }
@@ -114,17 +130,21 @@ function menu(server, canStartMatches) {
  * @returns {HTMLElement}
  */
 function menuLink(label, iconName, href) {
-  return html("a", { href }, icon(iconName), label);
+  return html("a", { href }, icon(iconName), html("span", {}, label));
 }
 
 /** @returns {HTMLFormElement} The player's name, game and length, each of which is saved as it changes. */
 function settingsForm() {
   const terms = load("terms");
   const variant = variantSelect(terms.variant);
-  const lengthKinds = { automatic: "Automatic", rounds: "Rounds to play", firstTo: "Wins needed" };
+  const lengthKinds = {
+    automatic: t("home.length.automatic"),
+    rounds: t("home.length.rounds"),
+    firstTo: t("home.length.firstTo"),
+  };
   const lengthKind = select(lengthKinds, lengthKindOf(terms));
   const count = countInput(terms.firstTo ?? chosenTerms().rounds, MAX_LENGTH);
-  const countField = field("How many", count);
+  const countField = field(t("home.countField"), count);
 
   function showCountIfNeeded() {
     const isAutomatic = lengthKind.value === "automatic";
@@ -148,13 +168,15 @@ function settingsForm() {
     control.addEventListener("input", onTermsChanged);
     control.addEventListener("change", onTermsChanged);
   }
-  return html(
+  const element = html(
     "form",
     { class: "card stack", onsubmit: (event) => event.preventDefault() },
     nameField(),
-    field("Game", variant),
-    html("div", { class: "row length" }, field("Length", lengthKind), countField),
+    field(t("home.gameField"), variant),
+    html("div", { class: "row length" }, field(t("home.lengthField"), lengthKind), countField),
   );
+  translateValidation(element);
+  return element;
 }
 
 /**

@@ -3,11 +3,13 @@
 
 import { call } from "../connection/rpc.js";
 import { readCode } from "../state/codes.js";
+import { isChallenge } from "../state/match.js";
 import { load } from "../state/saved.js";
 import { codeInput, field, html } from "../view/dom.js";
 import { poster } from "../view/hands.js";
+import { t } from "../view/language.js";
 import { form, nameField, notice, page } from "../view/parts.js";
-import { describeTerms, playerName } from "../view/words.js";
+import { Complaint, describeTerms, playerName, UNNAMED_GUEST } from "../view/words.js";
 import { watchScreen } from "./match.js";
 import { navigate, startMatch } from "./navigation.js";
 
@@ -15,8 +17,8 @@ import { navigate, startMatch } from "./navigation.js";
 
 /** @type {Screen} */
 export async function enterCodeScreen({ show, signal }) {
-  const advice = html("p", {}, "Type the code that is on your friend's screen.");
-  show(page("Join or watch", advice, codeForm(signal)));
+  const advice = html("p", {}, t("code.advice"));
+  show(page(t("code.title"), advice, codeForm(signal)));
 }
 
 /**
@@ -27,7 +29,7 @@ export async function invitationScreen(context) {
   const code = context.argument;
   const seat = seatTakenWith(code);
   if (seat) {
-    navigate(`/${code}#match/${seat.id}`, { replace: true });
+    navigate(`./${code}#match/${seat.id}`, { replace: true });
     return;
   }
   const invitation = await call("GetInvitation", { code }, { signal: context.signal });
@@ -52,16 +54,16 @@ export function codeForm(signal) {
   async function submit() {
     const code = readCode(input.value);
     if (!code) {
-      throw new Error("A code has 6 to 8 letters and numbers, like K7QM2X.");
+      throw new Complaint(t("code.malformed"));
     }
     // A wrong code fails here, where the form can say so and keep what was typed.
     if (!seatTakenWith(code)) {
       await call("GetInvitation", { code }, { signal });
     }
-    navigate(`/${code}`);
+    navigate(`./${code}`);
   }
 
-  return form("Go", submit, field("Code or link", input));
+  return form(t("code.submit"), submit, field(t("code.field"), input));
 }
 
 /**
@@ -70,13 +72,13 @@ export function codeForm(signal) {
  * @returns {HTMLElement}
  */
 function joinNotice(code, invitation) {
-  const inviter = playerName(invitation.inviterName ?? "A friend", invitation.inviterIsGuest);
+  const inviter = playerName(invitation.inviterName ?? UNNAMED_GUEST, invitation.inviterIsGuest);
   const join = () => startMatch({ join: { code } }, { opponent: invitation.inviterName, code });
   return notice(
     poster("rock", "paper", "scissors"),
-    `${inviter} wants to play!`,
-    html("p", {}, "Rock paper scissors", html("br"), describeTerms(invitation)),
-    form("Join", join, nameField()),
+    t(isChallenge(invitation) ? "invited.challengeTitle" : "invited.title", { name: inviter }),
+    html("p", {}, t("game.title"), html("br"), describeTerms(invitation)),
+    form(t("button.join"), join, nameField()),
   );
 }
 

@@ -1,108 +1,140 @@
 // The bots as a ladder to climb, and what a match against one of them did for the player.
 
-import { call } from "../connection/rpc.js";
+import { refreshAccountLadder } from "../connection/ladder.js";
+import { call, offers } from "../connection/rpc.js";
 import { habitIn } from "../state/habit.js";
-import {
-  beatsRung,
-  chosenTerms,
-  historyFor,
-  isBeaten,
-  LADDER,
-  nextRung,
-  roundsInHistory,
-  rungOf,
-} from "../state/progress.js";
+import { chosenTerms, historyFor, LADDER, roundsInHistory, rungOf, starsAt, starsFor } from "../state/progress.js";
 import { load } from "../state/saved.js";
-import { button, html, icon, svg } from "../view/dom.js";
+import { button, html, loadStyleSheet } from "../view/dom.js";
+import { face } from "../view/faces.js";
+import { hintAbout, stars } from "../view/ladder.js";
+import { sentences, t } from "../view/language.js";
 import { card, page, storageWarning } from "../view/parts.js";
-import { botName, counted, describeMemory, describeTerms } from "../view/words.js";
+import { botId, botName, botText, describeHabit, describeMemory, describeTerms } from "../view/words.js";
 import { startMatch } from "./navigation.js";
 import { unfinishedMatchLinks } from "./unfinished.js";
 
 /** @import { Debrief } from "../view/match.js" */
-/** @import { Screen } from "./navigation.js" */
+/** @import { Context, Screen } from "./navigation.js" */
 
-const ALL_BEATEN = "You beat every bot on the ladder!";
-/** The groups in which the bots are listed. A `face` is the SVG path of a robot's eyes and mouth. */
-const LEVELS = [
-  { difficulty: "easy", title: "Easy", face: "M18 30v2M34 30v2M18 39q8 7 16 0" },
-  { difficulty: "medium", title: "Tricky", face: "M18 30v2M31 31h6M19 41q9 3 15-3" },
-  { difficulty: "hard", title: "Hard", face: "M14 26l8 4M38 26l-8 4M19 33v1M33 33v1M18 42h16" },
-  { difficulty: "luck", title: "Pure luck", face: "M18 28v2M34 32v2M17 41q4-4 9 0t9 0" },
-];
+/** The groups in which the bots are listed. */
+const LEVELS = /** @type {const} */ (["easy", "medium", "hard", "luck"]);
 
 /** @type {Screen} */
-export async function ladderScreen({ show, signal }) {
-  const { bots } = await call("ListBots", {}, { signal });
+export async function ladderScreen(context) {
+  const { show, signal, server } = context;
+  const [{ bots }, ladder] = await Promise.all([call("ListBots", {}, { signal }), ladderCard(context)]);
   // A name with a colon, such as "script:LETTERS", needs an argument that this screen cannot ask for.
-  const offered = bots.filter((bot) => !bot.name.includes(":"));
+  const offered = bots.filter((bot) => !bot.name.includes(":") && isOffered(rungOf(bot.name), server));
   const sections = [];
-  for (const { difficulty, title, face } of LEVELS) {
-    const buttons = offered.filter((bot) => bot.difficulty === difficulty).map((bot) => botButton(bot, face));
+  for (const level of LEVELS) {
+    const buttons = offered.filter((bot) => bot.difficulty === level).map((bot) => botButton(bot.name, server));
     if (buttons.length > 0) {
       const grid = html("div", { class: "grid" }, ...buttons);
-      sections.push(html("section", { class: "stack" }, html("h2", {}, title), grid));
+      sections.push(html("section", { class: "stack" }, html("h2", {}, t(`ladder.level.${level}`)), grid));
     }
   }
 
   const terms = load("terms");
   const isAutomatic = !terms.rounds && !terms.firstTo;
-  const termsInWords = isAutomatic ? describeTerms(terms, "5 to 30 rounds") : describeTerms(terms);
-  show(
-    page(
-      "Pick a robot",
-      storageWarning(),
-      ...unfinishedMatchLinks(signal),
-      ladderCard(),
-      html("p", { class: "quiet" }, `Or pick any robot. ${termsInWords}. `, html("a", { href: "/" }, "Change")),
-      ...sections,
-    ),
-  );
+  const termsInWords = isAutomatic ? t(`terms.automatic.${terms.variant ?? "classic"}`) : describeTerms(terms);
+  const changeLink = html("a", { href: "./" }, t("ladder.changeLengthLink"));
+  const anyBot = html("p", { class: "quiet" }, t("ladder.orPickAny"), html("br"), termsInWords, " · ", changeLink);
+  show(page(t("ladder.title"), storageWarning(), ...unfinishedMatchLinks(signal), ladder, anyBot, ...sections));
 }
 
-/** @returns {HTMLElement} How far the player has climbed, and a button for the next rung. */
-export function ladderCard() {
-  const beaten = LADDER.filter(isBeaten).length;
-  const title = `Ladder: ${beaten} of ${LADDER.length} beaten`;
-  const track = html("span", { class: "track win", "--share": `${(100 * beaten) / LADDER.length}%` });
-  const next = nextRung();
+/**
+ * @param {Context} context
+ * @returns {Promise<HTMLElement>} How far the player has climbed, and a button for the next rung.
+ */
+export async function ladderCard({ signal, server }) {
+  await Promise.all([refreshAccountLadder(signal), loadStyleSheet("ladder")]);
+  const rungs = LADDER.filter((rung) => isOffered(rung, server));
+  const next = nextRung(server);
+  const beaten = rungs.filter((rung) => starsAt(rung) > 0);
+  const title = t("ladder.climbed", { count: beaten.length, total: rungs.length });
+  const steps = rungs.map((rung, index) => step(rung, index, rung === next));
+  const staircase = html("div", { class: "staircase", "aria-hidden": "true" }, ...steps);
   if (!next) {
-    return card(title, track, html("p", {}, ALL_BEATEN));
+    return card(title, staircase, html("p", {}, t("ladder.allBeaten")));
   }
-  return card(
-    title,
-    track,
-    rungButton(`Next: ${botName(next.name)}`, next, { variant: load("terms").variant }),
-    html("p", {}, `Win a match of ${counted(next.rounds, "round")} to beat it.`),
-  );
+  const advice = sentences(t("ladder.howToBeat", { count: next.rounds }), t("ladder.howToEarnStars"));
+  return card(title, staircase, nextButton(next, { variant: load("terms").variant }), html("p", {}, advice));
 }
 
 /**
  * What to tell the player at the end of a match against a bot, once the match is in the saved progress.
  * @param {Started} started
  * @param {Finished} finished
- * @returns {Debrief}
+ * @param {ServerInfo} server
+ * @returns {Promise<Debrief>}
  */
-export function debrief({ opponentName, variant }, finished) {
-  const habit = habitIn(historyFor(opponentName, variant), variant);
+export async function debrief({ opponentName, variant }, finished, server) {
+  await loadStyleSheet("ladder");
+  const found = habitIn(historyFor(opponentName, variant), variant);
+  const habit = found && describeHabit(found);
+  if (finished.outcome === "loss") {
+    return { habit, hint: hintAbout(botId(opponentName)) };
+  }
   const rung = rungOf(opponentName);
   if (!rung) {
     return { habit };
   }
-  if (beatsRung(finished, rung)) {
-    const next = nextRung();
-    if (!next) {
-      return { habit, news: ALL_BEATEN };
-    }
-    const offer = rungButton(`Next: ${botName(next.name)}`, next, { variant, replace: true });
-    return { habit, news: `You beat ${botName(rung.name)}!`, offer };
+  const options = { variant, replace: true };
+  const earned = starsFor(finished, rung);
+  if (earned > 0) {
+    const next = nextRung(server);
+    const news = next ? t("ladder.youBeat", { name: botName(rung.name) }) : t("ladder.allBeaten");
+    return { habit, news, stars: stars(earned), offer: next && nextButton(next, options) };
   }
-  if (finished.outcome === "win" && !isBeaten(rung)) {
-    const length = counted(rung.rounds, "round");
-    const offer = rungButton(`Play ${length}`, rung, { variant, replace: true });
-    return { habit, news: `To climb the ladder, win a match of ${length}.`, offer };
+  if (finished.outcome === "win" && starsAt(rung) === 0) {
+    const length = { count: rung.rounds };
+    const offer = rungButton(t("ladder.playLongerButton", length), rung, options);
+    return { habit, news: t("ladder.tooShort", length), offer };
   }
   return { habit };
+}
+
+/**
+ * @param {Rung | undefined} rung
+ * @param {ServerInfo} server
+ * @returns {boolean} Whether the server lets anyone play this bot.
+ */
+function isOffered(rung, server) {
+  return !rung?.heavy || offers(server, "heavy_bots");
+}
+
+/**
+ * @param {ServerInfo} server
+ * @returns {Rung | undefined} The lowest rung that has not been beaten.
+ */
+function nextRung(server) {
+  return LADDER.find((rung) => starsAt(rung) === 0 && isOffered(rung, server));
+}
+
+/**
+ * One bot on its step of the staircase, with the stars that were won from it.
+ * @param {Rung} rung
+ * @param {number} height
+ * @param {boolean} isNext
+ * @returns {HTMLElement}
+ */
+function step(rung, height, isNext) {
+  const earned = starsAt(rung);
+  const className = isNext ? "step next" : `step ${earned > 0 ? "beaten" : "ahead"}`;
+  const picture = face(rung.name, isNext ? "eager" : "calm");
+  return html("div", { class: className, "--height": height }, picture, html("div", {}, earned > 0 && stars(earned)));
+}
+
+/**
+ * @param {Rung} rung
+ * @param {{variant?: Variant, replace?: boolean}} options
+ * @returns {HTMLElement}
+ */
+function nextButton(rung, options) {
+  const element = rungButton(t("ladder.nextButton", { name: botName(rung.name) }), rung, options);
+  element.prepend(face(rung.name, "eager"));
+  return element;
 }
 
 /**
@@ -118,50 +150,21 @@ function rungButton(label, { name, rounds }, { variant, replace }) {
 }
 
 /**
- * @param {BotInfo} bot
- * @param {string} face
+ * @param {string} name
+ * @param {ServerInfo} server
  * @returns {HTMLElement}
  */
-function botButton({ name, description, difficulty }, face) {
+function botButton(name, server) {
   const rung = rungOf(name);
   const terms = chosenTerms(rung);
-  const about = difficulty === "luck" ? "Picks by pure luck. Nobody can outguess it." : description;
   const memory = describeMemory(roundsInHistory(historyFor(name, terms.variant)));
+  const isNext = rung && rung === nextRung(server);
   return html(
     "button",
-    { type: "button", class: `button opponent ${difficulty}`, onclick: () => startMatch({ ...terms, bot: { name } }) },
-    robot(face),
-    html("span", {}, botName(name), " ", html("small", {}, `${about} ${memory}`)),
-    rung && rungBadge(rung),
-  );
-}
-
-/**
- * Marks a bot on the ladder as beaten, or as the next to beat.
- * @param {Rung} rung
- * @returns {HTMLElement | undefined}
- */
-function rungBadge(rung) {
-  if (isBeaten(rung)) {
-    return html("span", { class: "rank win", role: "img", "aria-label": "Beaten" }, icon("check"));
-  }
-  if (rung === nextRung()) {
-    return html("span", { class: "rank next" }, "Next");
-  }
-  return undefined;
-}
-
-/**
- * @param {string} face
- * @returns {SVGElement}
- */
-function robot(face) {
-  return svg(
-    "svg",
-    { class: "robot", viewBox: "0 0 52 54", "aria-hidden": "true" },
-    svg("path", { d: "M26 18V9M2 29v10M50 29v10" }),
-    svg("circle", { cx: 26, cy: 7, r: 4 }),
-    svg("rect", { x: 6, y: 18, width: 40, height: 32, rx: 9 }),
-    svg("path", { d: face }),
+    { type: "button", class: "button opponent", onclick: () => startMatch({ ...terms, bot: { name } }) },
+    face(name),
+    html("span", {}, botName(name), " ", html("small", {}, sentences(botText(name, "about"), memory))),
+    rung && stars(starsAt(rung)),
+    isNext && html("span", { class: "next" }, t("ladder.nextBadge")),
   );
 }

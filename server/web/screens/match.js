@@ -2,18 +2,20 @@
 
 import { MatchConnection } from "../connection/match.js";
 import { call, RpcError, reasonOf } from "../connection/rpc.js";
-import { hasThrown } from "../state/match.js";
+import { hasThrown, isChallenge } from "../state/match.js";
 import { letterOf, roundsIn, throwsOf } from "../state/rules.js";
 import { findSeat, forgetSeat, updateSeat } from "../state/saved.js";
-import { button, html, link, setText } from "../view/dom.js";
+import { button, html, icon, link, setText } from "../view/dom.js";
 import { playCue } from "../view/feedback.js";
 import { poster } from "../view/hands.js";
+import { t } from "../view/language.js";
 import { MatchView } from "../view/match.js";
 import { dismissButton, heading, notice, openDialog, rulesList } from "../view/parts.js";
 import { invitationCard } from "../view/share.js";
-import { describeTerms, PROBLEMS } from "../view/words.js";
+import { Complaint, describeTerms, shownName } from "../view/words.js";
 import { navigate, startMatch } from "./navigation.js";
 
+/** @import { TextKey } from "../view/language.js" */
 /** @import { Debrief } from "../view/match.js" */
 /** @import { Context, Screen } from "./navigation.js" */
 
@@ -39,6 +41,9 @@ export async function playScreen(context) {
     const wasRefused = error instanceof RpcError && !seat.taken;
     if (wasRefused || FINAL_REASONS.includes(reasonOf(error))) {
       updateSeat(seat.id, { over: true });
+    }
+    if (error instanceof RpcError && error.field === "bot.name") {
+      throw new Complaint(t("error.link.unknownBot", { name: seat.start.bot?.name }));
     }
     throw error;
   }
@@ -101,8 +106,8 @@ export class MatchScreen {
       this.view ??= this.openView(state.started);
       this.view.update(state);
     } else if (state.finished) {
-      const { title, advice } = PROBLEMS.NOBODY_JOINED;
-      this.context.show(notice(poster("paper"), title, html("p", { role: "alert" }, advice), link("Home", "/")));
+      const advice = html("p", { role: "alert" }, t("error.NOBODY_JOINED.advice"));
+      this.context.show(notice(poster("paper"), t("error.NOBODY_JOINED.title"), advice, link(t("button.home"), "./")));
     } else {
       this.drawLobby();
     }
@@ -110,27 +115,35 @@ export class MatchScreen {
 
   /** @private */
   drawLobby() {
-    const { offline, waiting } = this.connection.state;
-    setText(this.offlineNote, offline ? "No connection. The game may have been closed. Trying again…" : "");
-    const code = waiting?.code ?? "";
+    const { offline, waiting, open } = this.connection.state;
+    setText(this.offlineNote, offline ? t("lobby.offline") : "");
+    // A challenge's link is held back until the server has the throw, since the player may then close the page.
+    const isThrowUnsent = open.mine && !open.accepted;
+    const code = isThrowUnsent ? "" : (waiting?.code ?? "");
     if (code === this.lobbyCode) {
       return;
     }
     this.lobbyCode = code;
     if (code) {
       // With the code in it, the address works as the invitation if the host sends it to the friend.
-      history.replaceState(null, "", `/${code}${location.hash}`);
+      history.replaceState(null, "", `./${code}${location.hash}`);
     }
 
-    const cancel = button("Cancel", () => this.cancel());
+    const { show, server } = this.context;
+    const cancel = button(t("button.cancel"), () => this.cancel("./"));
     if (this.backToTournament) {
-      this.context.show(notice(poster("rock", "rock"), "Getting ready…", this.offlineNote));
-    } else if (this.seat && code) {
-      this.context.show(invitationLobby(code, this.context.server, this.offlineNote, cancel));
+      show(notice(poster("rock", "rock"), t("lobby.gettingReady"), this.offlineNote));
+    } else if (code && open.accepted) {
+      const ways = html("div", { class: "row" }, link(t("button.home"), "./"), cancel);
+      show(challengeLobby(code, server, this.offlineNote, ways));
+    } else if (code) {
+      const challenge = button(t("challenge.offerButton"), () => this.cancel("./#challenge"), "choice rock slim");
+      challenge.prepend(icon("chat"));
+      show(invitationLobby(code, server, this.offlineNote, challenge, cancel));
     } else {
-      const { title, about } = describeWait(this.seat);
-      const status = about && html("p", { role: "status" }, about);
-      this.context.show(notice(poster("rock", "rock"), title, status, this.offlineNote, cancel));
+      const { title, lines } = describeWait(this.seat);
+      const status = html("div", { role: "status" }, ...lines.map((line) => html("p", {}, line)));
+      show(notice(poster("rock", "rock"), title, status, this.offlineNote, cancel));
     }
   }
 
@@ -149,12 +162,19 @@ export class MatchScreen {
         leave: () => this.askToLeave(),
         showHelp: () => showHelp(started, this.context.server),
         playAgain: () => this.playAgain(started),
-        debrief: (finished) => loadDebrief(started, finished),
+        debrief: (finished) => loadDebrief(started, finished, this.context.server),
         backToTournament: this.backToTournament,
       },
     });
     this.context.show(view.element);
-    addEventListener("keydown", (event) => throwByKey(event, view, started.variant), { signal });
+    /** @param {KeyboardEvent} event */
+    function throwByKey(event) {
+      const thrown = throwOfKey(event, started.variant);
+      if (thrown) {
+        view.throw(thrown);
+      }
+    }
+    addEventListener("keydown", throwByKey, { signal });
     if (!started.roundsPlayed) {
       playCue("start");
     }
@@ -165,14 +185,17 @@ export class MatchScreen {
    * Stops waiting for an opponent. The saved seat is kept unless the server confirms, since someone
    * could still join the match.
    * @private
+   * @param {string} nextAddress
    * @returns {Promise<void>}
    */
-  async cancel() {
+  async cancel(nextAddress) {
     this.following.abort();
     if (this.seat && (await resign(this.seat, { abort: true }))) {
       forgetSeat(this.seat.id);
     }
-    this.exit({ replace: true });
+    if (!this.context.signal.aborted) {
+      navigate(nextAddress, { replace: true });
+    }
   }
 
   /** @private */
@@ -186,12 +209,15 @@ export class MatchScreen {
     // Leaving a knock-out match always loses it. Any other match can be called off until the player has thrown.
     const isKnockOut = this.backToTournament && !seat.start.bot;
     const canCallOff = !isKnockOut && roundsIn(state.score) === 0 && !hasThrown(state);
-    const warning = canCallOff ? "You have not thrown yet, so nobody wins." : "If you give up, you lose the match.";
+    const mayComeBack = !this.backToTournament && state.started && isChallenge(state.started);
     openDialog(
-      "Leave the match?",
-      html("p", {}, warning),
-      dismissButton("Keep playing", "primary"),
-      canCallOff ? button("Leave now", () => this.callOff(seat)) : button("Give up", () => this.giveUp(seat)),
+      t("match.leave.title"),
+      html("p", {}, t(canCallOff ? "match.leave.nobodyWins" : "match.leave.youLose")),
+      dismissButton(t("match.leave.keepPlaying"), "primary"),
+      mayComeBack && link(t("challenge.comeBackButton"), "./"),
+      canCallOff
+        ? button(t("button.leaveNow"), () => this.callOff(seat))
+        : button(t("match.leave.giveUp"), () => this.giveUp(seat)),
     );
   }
 
@@ -233,7 +259,7 @@ export class MatchScreen {
     if (this.backToTournament) {
       this.backToTournament();
     } else {
-      navigate("/", options);
+      navigate("./", options);
     }
   }
 
@@ -274,30 +300,41 @@ async function resign(seat, { abort }) {
 function invitationLobby(code, server, ...footer) {
   const invitation = invitationCard(code, server);
   const hasQrCode = invitation.querySelector("img") !== null;
-  const title = heading(hasQrCode ? "Scan to play me!" : "Invite a friend");
-  const status = html("p", { class: "waiting", role: "status" }, "Waiting for your friend…");
+  const title = heading(t(hasQrCode ? "lobby.scanToPlay" : "home.inviteFriend"));
+  const status = html("p", { class: "waiting", role: "status" }, t("lobby.waitingForFriend"));
   return html("div", { class: "lobby" }, title, invitation, status, ...footer);
+}
+
+/**
+ * @param {string} code
+ * @param {ServerInfo} server
+ * @param {HTMLElement[]} footer
+ * @returns {HTMLElement}
+ */
+function challengeLobby(code, server, ...footer) {
+  const title = heading(t("challenge.sendTitle"));
+  const status = html("p", { role: "status" }, t("challenge.sendAdvice"));
+  return html("div", { class: "lobby challenge" }, title, status, invitationCard(code, server), ...footer);
 }
 
 /**
  * The words of a lobby that has no invitation to show.
  * @param {Seat} [seat]
- * @returns {{title: string, about?: string}}
+ * @returns {{title: string, lines: string[]}}
  */
 function describeWait(seat) {
   if (seat?.start.quick) {
-    const terms = describeTerms(seat.start).replace("First", "first");
-    const about = `You will play the next person who picks the same game: ${terms}.`;
-    return { title: "Looking for a player…", about };
+    return { title: t("lobby.lookingForPlayer"), lines: [t("lobby.lookingAdvice"), describeTerms(seat.start)] };
   }
   if (seat?.start.rematch) {
-    return { title: `Waiting for ${seat.opponent}…`, about: "You asked for a rematch." };
+    const title = t("match.waitingFor", { name: shownName(seat.opponent ?? "") });
+    return { title, lines: [t("lobby.askedForRematch")] };
   }
-  return { title: "Getting ready…" };
+  return { title: t("lobby.gettingReady"), lines: [] };
 }
 
 /**
- * @param {string} fault How the server broke the rules.
+ * @param {string} fault The key of the text that says how the server broke the rules. Any other is shown as it is.
  * @returns {HTMLElement}
  */
 function unfairNotice(fault) {
@@ -305,10 +342,10 @@ function unfairNotice(fault) {
   const explanation = html(
     "div",
     { class: "stack", role: "alert" },
-    html("p", {}, html("strong", {}, fault)),
-    html("p", {}, "The server broke the rules, so this page stopped playing. Don't trust the result."),
+    html("p", {}, html("strong", {}, t(/** @type {TextKey} */ (fault)))),
+    html("p", {}, t("unfair.advice")),
   );
-  const element = notice(sign, "Stop! This match is not fair", explanation, link("Home", "/"));
+  const element = notice(sign, t("unfair.title"), explanation, link(t("button.home"), "./"));
   element.classList.add("alarm");
   return element;
 }
@@ -318,8 +355,8 @@ function unfairNotice(fault) {
  * @param {ServerInfo} server
  */
 function showHelp({ variant, watchCode }, server) {
-  const forWatchers = watchCode ? [html("h2", {}, "Let others watch"), invitationCard(watchCode, server)] : [];
-  openDialog("What beats what", dismissButton("Close", "close"), rulesList(variant), ...forWatchers);
+  const forWatchers = watchCode ? [html("h2", {}, t("match.help.watchers")), invitationCard(watchCode, server)] : [];
+  openDialog(t("match.help.title"), dismissButton(t("button.close"), "close"), rulesList(variant), ...forWatchers);
 }
 
 /**
@@ -327,33 +364,33 @@ function showHelp({ variant, watchCode }, server) {
  * only now, and if that fails they are left out.
  * @param {Started} started
  * @param {Finished} finished
+ * @param {ServerInfo} server
  * @returns {Promise<Debrief>}
  */
-async function loadDebrief(started, finished) {
+async function loadDebrief(started, finished, server) {
   const ladder = await import("./ladder.js").catch(() => undefined);
-  return ladder?.debrief(started, finished) ?? {};
+  return ladder?.debrief(started, finished, server) ?? {};
 }
 
 /**
- * Makes the throw whose letter or number was pressed, if any.
+ * The throw whose letter or number was pressed. A key that types no Latin letter or digit, as under a Russian
+ * layout, counts as the one in its place on an English keyboard.
  * @param {KeyboardEvent} event
- * @param {MatchView} view
  * @param {Variant} [variant]
+ * @returns {Throw | undefined}
  */
-function throwByKey(event, view, variant) {
+export function throwOfKey(event, variant) {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) {
-    return;
+    return undefined;
   }
-  const key = event.key.toLowerCase();
   if (event.repeat) {
     // A held key throws only once. Enter, held on a throw's button, would click it again unless prevented.
-    if (key === "enter") {
+    if (event.key === "Enter") {
       event.preventDefault();
     }
-    return;
+    return undefined;
   }
-  const thrown = throwsOf(variant).find((each, index) => key === letterOf(each) || key === String(index + 1));
-  if (thrown) {
-    view.throw(thrown);
-  }
+  const isLatin = /^[a-z\d]$/i.test(event.key);
+  const key = (isLatin ? event.key : event.code.replace(/^(Key|Digit)/, "")).toLowerCase();
+  return throwsOf(variant).find((each, index) => key === letterOf(each) || key === String(index + 1));
 }

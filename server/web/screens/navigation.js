@@ -1,4 +1,5 @@
 // Moves between screens. The address says which screen is shown, so a reload and the back button both work.
+// Addresses are relative to the `<base>` of index.html, since a proxy may serve the page under a path.
 
 import { newSeat } from "../state/saved.js";
 
@@ -33,9 +34,18 @@ export function refresh() {
 /**
  * Saves a new seat and opens its screen, which asks the server for the match.
  * @param {SeatRequest} start
- * @param {{replace?: boolean, opponent?: string, code?: string}} [options]
+ * @param {{replace?: boolean} & Pick<Seat, "opponent" | "code" | "open">} [options]
  */
-export function startMatch(start, { replace, opponent, code } = {}) {
-  const seat = newSeat(start, { opponent, code });
-  navigate(`/${code ?? ""}#match/${seat.id}`, { replace });
+export function startMatch(start, { replace, ...knownFields } = {}) {
+  const seat = newSeat(start, knownFields);
+  navigate(`./${seat.code ?? ""}#match/${seat.id}`, { replace });
+}
+
+/**
+ * @returns {string} The letters and digits of the path below the page's root. A chat app may have added something
+ * else, such as a full stop.
+ */
+export function codeInPath() {
+  const path = location.pathname.slice(new URL(document.baseURI).pathname.length);
+  return path.replace(/%..|[^a-z\d]/gi, "").toUpperCase();
 }

@@ -1,12 +1,13 @@
 // What is shown when an error stops a screen: what went wrong, and a way to go on.
 
-import { call, RpcError, reasonOf } from "../connection/rpc.js";
+import { call, checkKeyCanBeSent, RpcError, reasonOf } from "../connection/rpc.js";
 import { load, save, signOut } from "../state/saved.js";
 import { button, codeInput, field, html, link } from "../view/dom.js";
 import { poster } from "../view/hands.js";
-import { form, nameField, notice } from "../view/parts.js";
-import { describeProblem } from "../view/words.js";
-import { refresh } from "./navigation.js";
+import { t } from "../view/language.js";
+import { form, nameField, notice, signInOffer } from "../view/parts.js";
+import { Complaint, describeProblem } from "../view/words.js";
+import { codeInPath, refresh } from "./navigation.js";
 
 /**
  * @param {Error} error
@@ -17,7 +18,8 @@ export function problemNotice(error) {
     return passwordNotice();
   }
   const { title, advice } = describeProblem(error);
-  return notice(poster("paper"), title, html("p", { role: "alert" }, advice), remedyFor(error), link("Home", "/"));
+  const ways = [remedyFor(error), signInOffer(error), link(t("button.home"), "./")];
+  return notice(poster("paper"), title, html("p", { role: "alert" }, advice), ...ways);
 }
 
 /**
@@ -26,28 +28,36 @@ export function problemNotice(error) {
  */
 function remedyFor(error) {
   const reason = reasonOf(error);
-  if (reason === "NAME_TAKEN" || error.message.startsWith("player_name")) {
-    const isInvited = location.pathname !== "/";
-    return form(isInvited ? "Join" : "Play", refresh, nameField());
+  if (reason === "NAME_TAKEN" || (error instanceof RpcError && error.field === "player_name")) {
+    return form(t(codeInPath() ? "button.join" : "button.play"), refresh, nameField());
   }
   switch (reason) {
     case "UNKNOWN_CODE":
-      return link("Type a code", "/#code", "primary");
+      return link(t("remedy.typeCode"), "./#code", "primary");
     case "SEAT_RESUMED":
-      return button("Play here", refresh, "primary");
+      return button(t("remedy.playHere"), refresh, "primary");
     case "SIGN_IN_REQUIRED":
-      return link("Sign up", "/#account", "primary");
+      return link(t("account.signUp"), "./#account", "primary");
     case "UNKNOWN_PLAYER_TOKEN":
-      return button("Sign out and go on", goOnAsGuest, "primary");
+      return button(t("remedy.signOut"), goOnAsGuest, "primary");
+    case "TWO_PASSWORDS":
+    case "PROXY_SIGN_IN":
+      return button(t("button.tryAgain"), reloadWithoutKey, "primary");
   }
   if (error instanceof RpcError && (error.isRetryable || error.retryDelay > 0)) {
-    return button("Try again", refresh, "primary");
+    return button(t("button.tryAgain"), refresh, "primary");
   }
   // A module that could not be fetched gives a TypeError, and the browser asks for it again only after a reload.
   if (error instanceof TypeError) {
-    return button("Try again", () => location.reload(), "primary");
+    return button(t("button.tryAgain"), () => location.reload(), "primary");
   }
   return undefined;
+}
+
+/** A saved key would go on hiding the proxy's password, even after the server has stopped asking for one. */
+function reloadWithoutKey() {
+  save("key", "");
+  location.reload();
 }
 
 function goOnAsGuest() {
@@ -63,8 +73,9 @@ function passwordNotice() {
   async function submit() {
     const key = input.value.trim();
     if (/[^!-~]/.test(key)) {
-      throw new Error("The password has no spaces or accents.");
+      throw new Complaint(t("password.malformed"));
     }
+    await checkKeyCanBeSent();
     save("key", key);
     // A wrong key fails here, where the form can say so.
     await call("GetServerInfo");
@@ -73,8 +84,8 @@ function passwordNotice() {
 
   return notice(
     poster("paper"),
-    "This game is private",
-    html("p", {}, "Ask the person who runs it for the password. You only need it once."),
-    form("Open", submit, field("Password", input)),
+    t("password.title"),
+    html("p", {}, t("password.advice")),
+    form(t("password.submit"), submit, field(t("password.field"), input)),
   );
 }

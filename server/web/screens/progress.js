@@ -1,13 +1,15 @@
-// The "My progress" screen, which shows what this browser has saved and needs no account.
+// The "My progress" screen, which needs no account.
 
+import { offers } from "../connection/rpc.js";
 import { habitIn } from "../state/habit.js";
 import { forgetHistory, roundsInHistory, savedHistory } from "../state/progress.js";
 import { THROWS } from "../state/rules.js";
-import { load } from "../state/saved.js";
+import { currentAccount, load } from "../state/saved.js";
 import { favouriteThrowsCard, resultTiles } from "../view/charts.js";
 import { button, html } from "../view/dom.js";
+import { t } from "../view/language.js";
 import { card, dismissButton, openDialog, page, storageWarning } from "../view/parts.js";
-import { yourLastRounds } from "../view/words.js";
+import { describeHabit } from "../view/words.js";
 import { ladderCard } from "./ladder.js";
 import { refresh } from "./navigation.js";
 
@@ -15,31 +17,31 @@ import { refresh } from "./navigation.js";
 /** @import { Screen } from "./navigation.js" */
 
 /** @type {Screen} */
-export async function progressScreen({ show }) {
+export async function progressScreen(context) {
+  const ladder = offers(context.server, "rooms") && (await ladderCard(context));
   const { matches, throws } = load("progress");
   const throwCounts = THROWS.map((thrown) => ({ throw: thrown, rounds: throws[thrown] }));
-  show(
+  context.show(
     page(
-      "My progress",
+      t("progress.title"),
       storageWarning(),
-      ladderCard(),
+      ladder,
       resultTiles(matches),
       favouriteThrowsCard(throwCounts),
       memoryCard(),
-      html("p", { class: "quiet" }, "This is for everyone who plays in this browser."),
+      html("p", { class: "quiet" }, t(currentAccount() ? "progress.sharedNoteSignedIn" : "progress.sharedNote")),
     ),
   );
 }
 
 /** @returns {HTMLElement} What the bots that learn remember of the player, and a button to make them forget. */
 function memoryCard() {
-  const title = "Robots that learn";
+  const title = t("progress.memory.title");
   const lines = [...memoryLines("classic"), ...memoryLines("lizard_spock")];
   if (lines.length === 0) {
-    const words = "They remember nothing about you. The tricky and hard robots learn as you play them.";
-    return card(title, html("p", {}, words));
+    return card(title, html("p", {}, t("progress.memory.empty")));
   }
-  return card(title, ...lines, button("Forget my rounds", askToForget));
+  return card(title, ...lines, button(t("progress.forget.button"), askToForget));
 }
 
 /**
@@ -51,20 +53,19 @@ function memoryLines(variant) {
   if (!history) {
     return [];
   }
-  const game = variant === "classic" ? "" : " with lizard and Spock";
   const habit = habitIn(history, variant);
   return [
-    html("p", {}, `They remember ${yourLastRounds(roundsInHistory(history))}${game}.`),
-    habit && html("p", { class: "advice" }, habit),
+    html("p", {}, t(`progress.memory.${variant}`, { count: roundsInHistory(history) })),
+    habit && html("p", { class: "advice" }, describeHabit(habit)),
   ];
 }
 
 function askToForget() {
   openDialog(
-    "Forget your rounds?",
-    html("p", {}, "The robots will have to learn how you play all over again. You keep your ladder and your wins."),
-    dismissButton("Keep them", "primary"),
-    button("Forget them", () => {
+    t("progress.forget.title"),
+    html("p", {}, t("progress.forget.advice")),
+    dismissButton(t("progress.forget.no"), "primary"),
+    button(t("progress.forget.yes"), () => {
       forgetHistory();
       refresh();
     }),

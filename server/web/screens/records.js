@@ -1,9 +1,10 @@
 // The records that the server keeps: the leaderboard, and a player's matches and habits.
 
-import { call } from "../connection/rpc.js";
+import { call, offers } from "../connection/rpc.js";
 import { currentAccount } from "../state/saved.js";
 import { bar, favouriteThrowsCard, resultTiles } from "../view/charts.js";
 import { html, icon, link } from "../view/dom.js";
+import { formatDateAndTime, sentences, t } from "../view/language.js";
 import { OUTCOME_ICONS } from "../view/match.js";
 import { card, page } from "../view/parts.js";
 import { fillByPages, formatCount, table, tableRow } from "../view/tables.js";
@@ -11,20 +12,30 @@ import { participantName } from "../view/words.js";
 
 /** @import { Screen } from "./navigation.js" */
 
-const OUTCOME_VERBS = { win: "Won", loss: "Lost", draw: "Drew" };
+const STARTING_POINTS = 1500;
 
 /** @type {Screen} */
-export async function leaderboardScreen({ show, signal }) {
+export async function leaderboardScreen({ show, signal, server }) {
   const rows = html("tbody");
   const showMore = await fillByPages(rows, async (pageToken) => {
     const { players = [], nextPageToken } = await call("GetLeaderboard", { pageToken }, { signal });
     return { items: players.map(leaderboardRow), nextPageToken };
   });
+  const columns = [
+    t("leaderboard.column.place"),
+    t("leaderboard.column.player"),
+    t("stats.points"),
+    t("leaderboard.column.wins"),
+  ];
   const ranking = rows.hasChildNodes()
-    ? html("div", { class: "card ranking" }, table(["Place", "Player", "Points", "Wins"], rows))
-    : card("Nobody is here yet", html("p", {}, "You could be the first!"));
-  const about = "Sign up, and beat a friend who has signed up too, to win points. Everyone starts with 1,500.";
-  show(page("Leaderboard", ranking, showMore, html("p", { class: "quiet" }, about)));
+    ? html("div", { class: "card ranking" }, table(columns, rows))
+    : card(t("leaderboard.emptyTitle"), html("p", {}, t("leaderboard.emptyAdvice")));
+  const maySignUp = !currentAccount() && offers(server, "signups");
+  const about = sentences(
+    t(maySignUp ? "leaderboard.adviceForGuest" : "leaderboard.adviceSignedIn"),
+    t("leaderboard.startingPoints", { points: STARTING_POINTS }),
+  );
+  show(page(t("leaderboard.title"), ranking, showMore, html("p", { class: "quiet" }, about)));
 }
 
 /**
@@ -32,13 +43,12 @@ export async function leaderboardScreen({ show, signal }) {
  * @returns {HTMLElement}
  */
 function leaderboardRow({ rank, name, rating, againstPeople }) {
-  const statsLink = html("a", { href: `/#stats/${encodeURIComponent(name)}` }, html("bdi", {}, name));
-  const isMe = name === currentAccount()?.name;
+  const label = name === currentAccount()?.name ? t("name.markedAsYou", { name }) : html("bdi", {}, name);
   return tableRow(
-    html("span", { class: `rank rank-${rank}` }, rank),
-    html("span", {}, statsLink, isMe && " (you)"),
-    formatCount(Math.round(rating.value)),
-    formatCount(againstPeople?.wins),
+    html("span", { class: `rank rank-${rank}` }, formatCount(rank)),
+    html("a", { href: `./#stats/${encodeURIComponent(name)}` }, label),
+    html("span", { "data-label": t("stats.points") }, formatCount(Math.round(rating.value))),
+    html("span", { "data-label": t("leaderboard.column.wins") }, formatCount(againstPeople?.wins)),
   );
 }
 
@@ -51,8 +61,8 @@ export async function historyScreen({ show, signal }) {
   });
   const matches = list.hasChildNodes()
     ? list
-    : card("No matches yet", html("p", {}, "Play one, and it shows up here."), link("Play", "/", "primary"));
-  show(page("My matches", matches, showMore));
+    : card(t("history.emptyTitle"), html("p", {}, t("history.emptyAdvice")), link(t("button.play"), "./", "primary"));
+  show(page(t("history.title"), matches, showMore));
 }
 
 /**
@@ -61,15 +71,16 @@ export async function historyScreen({ show, signal }) {
  */
 function historyItem(match) {
   const { outcome, score, reason } = match.finished;
-  const verb = reason === "abandoned" ? "Called off" : OUTCOME_VERBS[outcome];
-  const opponent = html("bdi", {}, participantName(match.opponent));
+  const result = t(`history.${reason === "abandoned" ? "calledOff" : outcome}`, {
+    name: participantName(match.opponent),
+  });
   const replayLink = html(
     "a",
-    { class: "button opponent", href: `/#replay/${match.matchId}` },
+    { class: "button opponent", href: `./#replay/${match.matchId}` },
     outcomeBadge(outcome),
-    html("span", {}, `${verb} against `, opponent, " ", html("small", {}, dateAndPoints(match))),
+    html("span", {}, result, " ", html("small", {}, dateAndPoints(match))),
     " ",
-    html("b", {}, `${score.wins}–${score.losses}`),
+    html("b", {}, t("match.score", score)),
   );
   return html("li", {}, replayLink);
 }
@@ -81,12 +92,11 @@ function historyItem(match) {
 function dateAndPoints({ finishTime, ratingChange }) {
   const details = [];
   if (finishTime) {
-    details.push(new Date(finishTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));
+    details.push(formatDateAndTime(new Date(finishTime)));
   }
   const points = ratingChange ? Math.round(ratingChange.after) - Math.round(ratingChange.before) : 0;
   if (points !== 0) {
-    const sign = points > 0 ? "+" : "−";
-    details.push(`${sign}${Math.abs(points)} points`);
+    details.push(t(points > 0 ? "history.pointsGained" : "history.pointsLost", { count: Math.abs(points) }));
   }
   return details.join(" · ");
 }
@@ -106,14 +116,15 @@ function outcomeBadge(outcome) {
 export async function statsScreen({ show, signal, argument: name }) {
   const stats = await call("GetStats", { name }, { signal });
   const { rating, overall = {}, throws = [], reactions = [] } = stats;
-  const title = name ? stats.name : "My habits";
-  const points = rating ? { Points: Math.round(rating.value) } : {};
-  const tiles = resultTiles(overall, { "Most wins in a row": overall.longestWinStreak, ...points });
+  const title = name ? stats.name : t("stats.title");
+  /** @type {[string, number][]} */
+  const points = rating ? [[t("stats.points"), Math.round(rating.value)]] : [];
+  const tiles = resultTiles(overall, [t("stats.longestStreak"), overall.longestWinStreak], ...points);
   const favourites = favouriteThrowsCard(throws);
   if (favourites) {
     show(page(title, tiles, favourites, repeatsCard(reactions)));
   } else {
-    show(page(title, tiles, card("No habits yet", html("p", {}, "They show up here after a match."))));
+    show(page(title, tiles, card(t("stats.emptyTitle"), html("p", {}, t("stats.emptyAdvice")))));
   }
 }
 
@@ -125,7 +136,7 @@ export async function statsScreen({ show, signal, argument: name }) {
 function repeatsCard(reactions) {
   const bars = reactions.map(({ after, repeated = 0, changed = 0 }) =>
     bar({
-      label: `After a ${after}`,
+      label: t(`stats.after.${after}`),
       count: Number(repeated),
       total: Number(repeated) + Number(changed),
       className: after,
@@ -133,8 +144,8 @@ function repeatsCard(reactions) {
     }),
   );
   return card(
-    "The same throw again",
+    t("stats.repeatsTitle"),
     html("ul", { class: "stack" }, ...bars),
-    html("p", { class: "quiet" }, "With three throws, pure luck would fill a third of each bar."),
+    html("p", { class: "quiet" }, t("stats.repeatsAdvice")),
   );
 }

@@ -4,10 +4,12 @@ import { call } from "../connection/rpc.js";
 import { NO_SCORE, roundsIn } from "../state/rules.js";
 import { currentAccount } from "../state/saved.js";
 import { button, html, setText } from "../view/dom.js";
+import { sentences, t } from "../view/language.js";
 import { PlayerCard } from "../view/match.js";
 import { backLink, heading } from "../view/parts.js";
 import { Stage } from "../view/stage.js";
 import {
+  botId,
   describeEarlyEnding,
   describeProblem,
   describeThrows,
@@ -42,10 +44,10 @@ class Replay {
     const isMine = match.player.kind === "account" && match.player.name === currentAccount()?.name;
     this.sides = { mine: participantName(match.player), theirs: participantName(match.opponent), watched: !isMine };
 
-    this.stage = new Stage(match.opponent.kind === "bot", signal);
+    this.stage = new Stage(match.opponent.kind === "bot" ? botId(match.opponent.name) : undefined, signal);
     this.myCard = new PlayerCard("mine", this.sides.mine);
     this.theirCard = new PlayerCard("theirs", this.sides.theirs);
-    this.title = heading("Replay");
+    this.title = heading(t("replay.title"));
     this.headline = html("strong");
     this.detail = html("span");
     this.slider = html("input", {
@@ -53,17 +55,17 @@ class Replay {
       min: 1,
       max: this.totalRounds,
       value: 1,
-      "aria-label": "Round",
+      "aria-label": t("replay.sliderLabel"),
       hidden: this.totalRounds < 2,
       oninput: () => this.draw(),
     });
-    this.backButton = button("Back", () => this.step(-1));
-    this.nextButton = button("Next", () => this.step(1), "primary");
+    this.backButton = button(t("replay.previousButton"), () => this.step(-1));
+    this.nextButton = button(t("replay.nextButton"), () => this.step(1), "primary");
   }
 
   /** @returns {HTMLElement} */
   layOut() {
-    const wayOut = this.sides.watched ? backLink("Home", "/") : backLink("My matches", "/#history");
+    const wayOut = this.sides.watched ? backLink(t("button.home"), "./") : backLink(t("history.title"), "./#history");
     return html(
       "div",
       { class: "match" },
@@ -86,9 +88,9 @@ class Replay {
     const round = this.rounds[number - 1];
     let throws = "";
     if (round) {
-      throws = `${describeThrows(round.yours, round.theirs)}.`;
+      throws = describeThrows(round.yours, round.theirs);
       this.stage.reveal(round);
-      setText(this.title, `Replay: round ${number} of ${this.totalRounds}`);
+      setText(this.title, t("replay.roundTitle", { round: number, rounds: this.totalRounds }));
     }
     if (number < this.totalRounds) {
       setText(this.headline, throws);
@@ -96,7 +98,7 @@ class Replay {
     } else {
       const { finished } = this.match;
       setText(this.headline, matchVerdict(finished, this.sides));
-      setText(this.detail, `${throws} ${describeEarlyEnding(finished, this.sides) ?? ""}`);
+      setText(this.detail, sentences(throws, describeEarlyEnding(finished, this.sides)));
     }
     const score = round?.score ?? NO_SCORE;
     this.myCard.update(score.wins);

@@ -4,9 +4,9 @@ import { stream } from "../connection/rpc.js";
 import { CLASSIC_THROWS, outcomeOf } from "../state/rules.js";
 import { html, setChildren, setText, svg } from "../view/dom.js";
 import { handIcon } from "../view/hands.js";
+import { formatNumber, t } from "../view/language.js";
 import { card, form } from "../view/parts.js";
-import { formatCount, table, tableRow } from "../view/tables.js";
-import { capitalised } from "../view/words.js";
+import { table, tableRow } from "../view/tables.js";
 
 /**
  * A timed run's first totals already cover millions of games. To plot the start too, the same seed
@@ -17,16 +17,15 @@ const RUN_LENGTHS = [...OPENING_GAME_COUNTS.map((games) => ({ games })), { durat
 
 /** The plot's lines. Each `total` is a field of `SelfPlayTotals`. */
 const SERIES = /** @type {const} */ ([
-  { total: "playerOneWins", label: "Robot 1 wins", className: "series one" },
-  { total: "playerTwoWins", label: "Robot 2 wins", className: "series two" },
-  { total: "ties", label: "Draws", className: "series tie" },
+  { total: "playerOneWins", className: "series one" },
+  { total: "playerTwoWins", className: "series two" },
+  { total: "ties", className: "series tie" },
 ]);
 /** The edges of the plotted area, in the units of the picture's viewBox. */
 const AREA = { left: 40, right: 312, top: 10, bottom: 160 };
 const POWERS_OF_TEN_PLOTTED = 13;
-const SHARE_TICKS = { "0%": 0, "33%": 1 / 3, "67%": 2 / 3, "100%": 1 };
-const GAME_TICKS = { "1 game": 1, thousand: 1e3, million: 1e6, billion: 1e9, trillion: 1e12 };
-const WINNER_WORDS = { win: "1 wins", loss: "2 wins", draw: "draw" };
+const SHARE_TICKS = [0, 1 / 3, 2 / 3, 1];
+const GAME_TICKS = [1, 1e3, 1e6, 1e9, 1e12];
 
 /**
  * @param {AbortSignal} signal
@@ -40,22 +39,20 @@ export function selfPlayCard(signal) {
   async function run() {
     /** @type {SelfPlayTotals[]} */
     const points = [];
-    setText(summary, "Playing…");
+    setText(summary, t("selfPlay.playing"));
     try {
       for await (const totals of growingTotals(signal)) {
         points.push(totals);
-        const count = html("p", { class: "count" }, `${formatCount(totals.games)} games`);
+        const count = html("p", { class: "count" }, t("selfPlay.games", { count: BigInt(totals.games ?? 0) }));
         setChildren(results, count, plot(points), legend(totals), pairsTable(totals));
       }
     } finally {
-      const last = points.at(-1);
-      setText(summary, last ? `They played ${formatCount(last.games)} games.` : "");
+      const last = points[points.length - 1];
+      setText(summary, last ? t("selfPlay.done", { count: BigInt(last.games ?? 0) }) : "");
     }
   }
 
-  const about =
-    "Two robots pick by chance, as fast as they can. The more they play, the closer each result gets to one third.";
-  return card("Robot against robot", html("p", {}, about), form("Start", run), results, summary);
+  return card(t("selfPlay.title"), html("p", {}, t("selfPlay.about")), form(t("button.start"), run), results, summary);
 }
 
 /**
@@ -89,19 +86,30 @@ function shareOf(count, totals) {
 }
 
 /**
+ * @param {number} share From 0 to 1.
+ * @param {number} decimals
+ * @returns {string}
+ */
+function formatPercent(share, decimals) {
+  return formatNumber(share, { style: "percent", minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+/**
  * Plots each result's share against the games so far.
  * @param {SelfPlayTotals[]} points
  * @returns {SVGElement}
  */
 function plot(points) {
-  const description = "The share of each result, as more and more games are played";
+  const description = t("selfPlay.plotLabel");
   const picture = svg("svg", { class: "plot", viewBox: "0 0 320 182", role: "img", "aria-label": description });
-  for (const [label, share] of Object.entries(SHARE_TICKS)) {
+  for (const share of SHARE_TICKS) {
+    const label = formatPercent(share, 0);
     const y = yOf(share);
     picture.append(svg("path", { class: "level", d: `M${AREA.left} ${y}H${AREA.right}` }));
     picture.append(svg("text", { x: AREA.left - 5, y: y + 4, "text-anchor": "end" }, label));
   }
-  for (const [label, games] of Object.entries(GAME_TICKS)) {
+  for (const games of GAME_TICKS) {
+    const label = formatNumber(games, { notation: "compact" });
     picture.append(svg("text", { x: xOf(games), y: AREA.bottom + 16, "text-anchor": "middle" }, label));
   }
   for (const { total, className } of SERIES) {
@@ -133,11 +141,11 @@ function yOf(share) {
  */
 function legend(totals) {
   const list = html("ul", { class: "legend" });
-  for (const { total, label, className } of SERIES) {
+  for (const { total, className } of SERIES) {
     const line = svg("path", { class: className, d: "M0 5h30" });
     const sample = svg("svg", { viewBox: "0 0 30 10", "aria-hidden": "true" }, line);
-    const percent = 100 * shareOf(totals[total], totals);
-    list.append(html("li", {}, sample, label, " ", html("b", {}, `${percent.toFixed(4)}%`)));
+    const percent = html("b", {}, formatPercent(shareOf(totals[total], totals), 4));
+    list.append(html("li", {}, sample, html("span", {}, t(`selfPlay.legend.${total}`)), " ", percent));
   }
   return list;
 }
@@ -152,13 +160,17 @@ function pairsTable(totals) {
   for (const [row, firstThrow] of CLASSIC_THROWS.entries()) {
     const cells = CLASSIC_THROWS.map((secondThrow, column) => {
       const count = totals.counts[row * CLASSIC_THROWS.length + column];
-      const percent = 100 * shareOf(count, totals);
-      const winner = html("small", {}, WINNER_WORDS[outcomeOf(firstThrow, secondThrow)]);
-      return html("span", { title: `${formatCount(count)} games` }, `${percent.toFixed(2)}% `, winner);
+      const percent = formatPercent(shareOf(count, totals), 2);
+      const winner = html("small", {}, t(`selfPlay.table.${outcomeOf(firstThrow, secondThrow)}`));
+      return html("span", { title: t("selfPlay.games", { count: BigInt(count) }) }, percent, " ", winner);
     });
     body.append(tableRow(labelledHand(firstThrow), ...cells));
   }
-  return html("div", { class: "pairs" }, table(["1↓ 2→", ...CLASSIC_THROWS.map(labelledHand)], body));
+  return html(
+    "div",
+    { class: "pairs", tabindex: 0 },
+    table([t("selfPlay.table.corner"), ...CLASSIC_THROWS.map(labelledHand)], body),
+  );
 }
 
 /**
@@ -166,5 +178,5 @@ function pairsTable(totals) {
  * @returns {HTMLElement} A small hand, with its name for a screen reader.
  */
 function labelledHand(thrown) {
-  return html("span", {}, handIcon(thrown), html("span", { class: "unseen" }, capitalised(thrown)));
+  return html("span", {}, handIcon(thrown), html("span", { class: "unseen" }, t(`throw.${thrown}`)));
 }

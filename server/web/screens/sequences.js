@@ -5,9 +5,10 @@ import { letterOf, throwOfLetter, throwsOf } from "../state/rules.js";
 import { readPosition, sequenceAt } from "../state/sequences.js";
 import { button, codeInput, countInput, field, html, setChildren, setText } from "../view/dom.js";
 import { handIcon } from "../view/hands.js";
+import { formatList, t } from "../view/language.js";
 import { card, form, variantSelect } from "../view/parts.js";
 import { formatCount } from "../view/tables.js";
-import { throwName } from "../view/words.js";
+import { Complaint } from "../view/words.js";
 
 const PAGE_SIZE = 12n;
 const DEFAULT_ROUNDS = 3;
@@ -23,12 +24,18 @@ export function sequencesCard(signal) {
   const variantInput = variantSelect();
   const roundsInput = countInput(DEFAULT_ROUNDS, MAX_ROUNDS);
   const startInput = codeInput({ value: 1 });
-  const fields = [field("Game", variantInput), field("Rounds", roundsInput), field("Start at", startInput)];
-  const chooser = form("Show them", showPage, html("div", { class: "settings" }, ...fields));
+  const fields = [
+    field(t("home.gameField"), variantInput),
+    field(t("sequences.roundsField"), roundsInput),
+    field(t("sequences.startField"), startInput),
+  ];
+  const chooser = form(t("sequences.submit"), showPage, ...fields);
   const summary = html("p", { class: "total", role: "status" });
   const list = html("ol", { class: "sequences" });
-  const earlier = button("Earlier", () => goTo(firstShown > PAGE_SIZE ? firstShown - PAGE_SIZE : 0n));
-  const later = button("Later", () => goTo(firstShown + PAGE_SIZE));
+  const earlier = button(t("sequences.earlierButton"), () =>
+    goTo(firstShown > PAGE_SIZE ? firstShown - PAGE_SIZE : 0n),
+  );
+  const later = button(t("sequences.laterButton"), () => goTo(firstShown + PAGE_SIZE));
   earlier.hidden = true;
   later.hidden = true;
   /** The position of the first sequence in the list, counted from 0. */
@@ -37,7 +44,8 @@ export function sequencesCard(signal) {
   /** @param {bigint} position */
   function goTo(position) {
     startInput.value = String(position + 1n);
-    chooser.requestSubmit();
+    startInput.setCustomValidity("");
+    chooser.querySelector("button")?.click();
   }
 
   /** @returns {Promise<void>} */
@@ -46,19 +54,23 @@ export function sequencesCard(signal) {
     const rounds = roundsInput.valueAsNumber;
     const letters = throwsOf(variant).map(letterOf).join("");
     const position = readPosition(startInput.value, rounds, letters);
+    if (position === undefined) {
+      const total = BigInt(letters.length) ** BigInt(rounds);
+      throw new Complaint(t("sequences.startInvalid", { total, count: rounds, letters: formatList([...letters]) }));
+    }
     const startAt = sequenceAt(position, rounds, letters);
     const { total, sequences } = await fetchPage({ rounds, variant, startAt }, signal);
 
     firstShown = position;
-    setText(summary, `There are ${formatCount(total)} ways.`);
+    setText(summary, t("sequences.total", { count: total }));
     setChildren(list, ...sequences.map((sequence, index) => sequenceItem(position + BigInt(index), sequence)));
     earlier.hidden = position === 0n;
     later.hidden = position + PAGE_SIZE >= total;
   }
 
-  const about = "How many ways can you play a few rounds? Start at any number in the list, or at letters like rps.";
+  const about = t("sequences.about", { example: "r p s" });
   const paging = html("div", { class: "row" }, earlier, later);
-  return card("Every way to play", html("p", {}, about), chooser, summary, list, paging);
+  return card(t("sequences.title"), html("p", {}, about), chooser, summary, list, paging);
 }
 
 /**
@@ -88,7 +100,7 @@ async function fetchPage(query, signal) {
 function sequenceItem(position, letters) {
   const number = html("small", {}, formatCount(position + 1n));
   const hands = letters.length <= MAX_HANDS_DRAWN ? rowOfHands(letters) : undefined;
-  return html("li", {}, number, " ", hands, " ", html("code", {}, letters));
+  return html("li", {}, number, " ", hands, " ", html("code", { translate: "no" }, letters));
 }
 
 /**
@@ -98,5 +110,6 @@ function sequenceItem(position, letters) {
 function rowOfHands(letters) {
   const throws = [...letters].map(throwOfLetter);
   const icons = throws.map((thrown) => handIcon(thrown));
-  return html("span", { role: "img", "aria-label": throws.map(throwName).join(", ") }, ...icons);
+  const names = throws.map((thrown) => t(`throw.${thrown}`));
+  return html("span", { role: "img", "aria-label": formatList(names) }, ...icons);
 }

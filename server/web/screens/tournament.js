@@ -7,8 +7,9 @@ import { followTournament } from "../connection/tournament.js";
 import { liveFinalCode } from "../state/bracket.js";
 import { newToken } from "../state/codes.js";
 import { currentAccount, guestName, load, newSeat, participationIn, updateParticipation } from "../state/saved.js";
-import { html, link, setText } from "../view/dom.js";
+import { html, link, loadStyleSheet, setText } from "../view/dom.js";
 import { poster } from "../view/hands.js";
+import { t } from "../view/language.js";
 import { form, nameField, notice } from "../view/parts.js";
 import { describeTerms } from "../view/words.js";
 import { BigScreen } from "./big-screen.js";
@@ -24,6 +25,7 @@ import { navigate, refresh } from "./navigation.js";
  * @typedef {object} Scene One of the things that a tournament's screen can show, such as a match or the bracket.
  * @property {string} key Identifies the scene. One that is chosen again is not opened again.
  * @property {(context: Context) => SceneView} open Shows the scene.
+ * @property {boolean} [isMatch] Whether it is a match, which says itself when the connection is lost.
  * @property {boolean} [lingers] Whether it stays a moment after it is over, so that its last round can be seen.
  */
 
@@ -40,12 +42,6 @@ const LINGER_MS = 3500;
 const MAX_FIRST_TO = 10;
 const PRACTICE_MATCH = { firstTo: 3, bot: { name: "markov" } };
 
-// Importing this module waits for its style sheet, so that no tournament is shown unstyled.
-await new Promise((resolve) => {
-  const attributes = { rel: "stylesheet", href: "/web/style/tournament.css", onload: resolve, onerror: resolve };
-  document.head.append(html("link", attributes));
-});
-
 /**
  * Opens a new tournament on the player's chosen terms, and goes to it as its host.
  * @type {Screen}
@@ -55,7 +51,7 @@ export async function newTournamentScreen({ signal }) {
   const request = { variant, firstTo: firstTo ? Math.min(firstTo, MAX_FIRST_TO) : undefined };
   const { code, hostToken } = await call("CreateTournament", request, { signal });
   updateParticipation(code, { hostToken });
-  navigate(`/${code}`, { replace: true });
+  navigate(`./${code}`, { replace: true });
 }
 
 /**
@@ -65,7 +61,11 @@ export async function newTournamentScreen({ signal }) {
  * @returns {Promise<void>}
  */
 export async function showTournament(context, code, { watchOnly = false } = {}) {
+  await loadStyleSheet("tournament");
   const entrantToken = watchOnly ? undefined : await acceptedEntrantToken(code);
+  if (context.signal.aborted) {
+    return;
+  }
   const { hostToken } = participationIn(code);
   await new TournamentScreen(context, { code, hostToken, entrantToken, watchOnly }).run();
 }
@@ -121,7 +121,7 @@ class TournamentScreen {
     this.viewer = viewer;
     /** Aborting this stops the polling, and leaves the open scene where it is. */
     this.following = new AbortController();
-    this.offlineNote = html("p", { class: "hint offline", "aria-live": "polite" });
+    this.offlineNote = html("p", { class: "offline", "aria-live": "polite" });
     /** @type {Tournament | undefined} */
     this.state = undefined;
     /** @type {OpenScene | undefined} */
@@ -152,7 +152,7 @@ class TournamentScreen {
     });
     const polling = followTournament(entrantToken ? { token: entrantToken } : { code }, this.following.signal, {
       onState: (state) => this.onState(state),
-      onConnectionLost: () => setText(this.offlineNote, "No connection. Trying again…"),
+      onConnectionLost: () => setText(this.offlineNote, t("match.offline")),
     });
     try {
       await Promise.race([polling, matchFailure]);
@@ -204,7 +204,7 @@ class TournamentScreen {
       }
     }
     if (!this.context.signal.aborted) {
-      const address = entrantToken || hostToken ? `/${nextCode}` : `/${nextCode}#bracket`;
+      const address = entrantToken || hostToken ? `./${nextCode}` : `./${nextCode}#bracket`;
       navigate(address, { replace: true });
     }
   }
@@ -243,7 +243,7 @@ class TournamentScreen {
       signal: lifetime.signal,
       show: (...children) => {
         if (!lifetime.signal.aborted) {
-          this.context.show(...children, this.offlineNote);
+          this.context.show(...children, !scene.isMatch && this.offlineNote);
         }
       },
     });
@@ -283,10 +283,10 @@ class TournamentScreen {
    */
   sceneBetweenMatches(state) {
     const { entrantToken, hostToken, watchOnly } = this.viewer;
-    const { phase, title = "Join the tournament!", entrants = [] } = state;
+    const { phase, title = t("tournament.join.title"), entrants = [] } = state;
     if (entrantToken) {
       if (phase === "open" && entrants[0].withdrawn) {
-        return joinScene("rejoin", "You are off the list. You can join again", state);
+        return joinScene("rejoin", t("tournament.join.removedTitle"), state);
       }
       const pastimes = {
         watch: (/** @type {string} */ watchCode) => this.startPastime(this.watchScene(watchCode)),
@@ -340,7 +340,7 @@ class TournamentScreen {
    * @returns {Scene}
    */
   matchScene(key, connect) {
-    return { key, open: (context) => this.openMatch(context, connect()) };
+    return { key, isMatch: true, open: (context) => this.openMatch(context, connect()) };
   }
 
   /**
@@ -395,11 +395,13 @@ function joinScene(key, title, tournament) {
     key,
     open({ show }) {
       const name = tournament.madeUpNames
-        ? html("p", {}, "You will get a made-up name.")
-        : nameField("Leave it empty for a fun one");
+        ? [html("p", {}, t("tournament.join.madeUpName"))]
+        : [nameField(""), html("small", { class: "quiet" }, t("tournament.join.nameAdvice"))];
       const terms = html("p", {}, describeTerms(tournament));
-      const watchLink = link("Just watch", `/${tournament.code}#bracket`);
-      show(notice(poster("rock", "paper", "scissors"), title, terms, form("Join", submit, name), watchLink));
+      const watchLink = link(t("tournament.join.watchButton"), `./${tournament.code}#bracket`);
+      show(
+        notice(poster("rock", "paper", "scissors"), title, terms, form(t("button.join"), submit, ...name), watchLink),
+      );
       return {};
     },
   };

@@ -1,23 +1,25 @@
-// The links back to unfinished matches, on the home screen and the ladder.
+// The links back to unfinished matches, on the home screen and the ladder, and the results of those that ended unseen.
 
 import { call, reasonOf } from "../connection/rpc.js";
 import { record } from "../state/progress.js";
 import { canGoBackTo, load, updateSeat } from "../state/saved.js";
 import { html, icon } from "../view/dom.js";
-import { botName } from "../view/words.js";
+import { t } from "../view/language.js";
+import { OUTCOME_ICONS } from "../view/match.js";
+import { botName, shownName } from "../view/words.js";
 
 const MAX_LINKS = 3;
 
 /**
- * Each link is shown at once, and is removed if the server then says that its match has ended.
+ * Each link is shown at once, and is brought up to date when the server has said how its match stands.
  * @param {AbortSignal} signal
  * @returns {HTMLElement[]}
  */
 export function unfinishedMatchLinks(signal) {
   const seats = load("seats").filter(canGoBackTo).slice(0, MAX_LINKS);
   return seats.map((seat) => {
-    const element = returnLink(labelFor(seat), `/#match/${seat.id}`);
-    removeIfOver(element, seat, signal);
+    const element = html("div", { "aria-live": "polite" }, unfinishedLink(seat));
+    bringUpToDate(element, seat, signal);
     return element;
   });
 }
@@ -26,43 +28,78 @@ export function unfinishedMatchLinks(signal) {
  * A large link back to something that the player has left.
  * @param {string} label
  * @param {string} href
+ * @param {string} [note]
  * @returns {HTMLElement}
  */
-export function returnLink(label, href) {
-  return html("a", { class: "button choice spock", href }, icon("next"), label);
+export function returnLink(label, href, note) {
+  const words = html("span", {}, label, " ", note && html("small", {}, note));
+  return html("a", { class: "button choice spock", href }, icon("next"), words);
+}
+
+/**
+ * @param {Seat} seat
+ * @param {string} [note]
+ * @returns {HTMLElement}
+ */
+function unfinishedLink(seat, note) {
+  const label = seat.opponent ? t("home.backToMatch", { name: opponentOf(seat) }) : t("home.backToInvitation");
+  return returnLink(label, `./#match/${seat.id}`, note);
+}
+
+/**
+ * @param {Seat} seat
+ * @param {Finished} finished
+ * @returns {HTMLElement} A link to the match's ending, in the colour of its outcome.
+ */
+function resultLink(seat, { outcome, reason, score }) {
+  if (!seat.opponent) {
+    return html("p", { class: "advice" }, t("home.missed.nobodyCame"));
+  }
+  const result = t(`home.missed.${reason === "abandoned" ? "calledOff" : outcome}`, { name: opponentOf(seat) });
+  const words = html("span", {}, result, " ", html("small", {}, t("match.score", score)));
+  const attributes = { class: `button choice ${outcome}`, href: `./#match/${seat.id}` };
+  return html("a", attributes, icon(OUTCOME_ICONS[outcome]), words);
 }
 
 /**
  * @param {Seat} seat
  * @returns {string}
  */
-function labelFor({ opponent, start }) {
-  if (!opponent) {
-    return "Back to your invitation";
-  }
-  return `Back to your match with ${start.bot ? botName(opponent) : opponent}`;
+function opponentOf({ opponent = "", start }) {
+  return start.bot ? botName(opponent) : shownName(opponent);
 }
 
 /**
- * Removes the link to a match that has ended, and adds to the saved progress whatever was played
- * while the page was closed.
- * @param {HTMLElement} element The link to the seat.
- * @param {Seat} seat
+ * Adds to the saved progress whatever was played while the page was closed. A match that has ended is marked as
+ * over, so its result is shown this once.
+ * @param {HTMLElement} element What holds the link to the seat.
+ * @param {Seat} savedSeat
  * @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
-async function removeIfOver(element, seat, signal) {
-  const afterRound = (seat.open?.round ?? 1) - 1;
-  let isOver;
+async function bringUpToDate(element, savedSeat, signal) {
+  const afterRound = (savedSeat.open?.round ?? 1) - 1;
+  let state;
   try {
-    const { state } = await call("GetMatch", { token: seat.token, afterRound }, { signal });
-    record(seat, state);
-    isOver = Boolean(state.finished);
+    ({ state } = await call("GetMatch", { token: savedSeat.token, afterRound }, { signal }));
   } catch (error) {
-    isOver = reasonOf(error) === "UNKNOWN_TOKEN";
+    if (reasonOf(error) === "UNKNOWN_TOKEN") {
+      updateSeat(savedSeat.id, { over: true });
+      element.remove();
+    }
+    return;
   }
-  if (isOver) {
+  const seat = { ...savedSeat, opponent: state.started?.opponentName };
+  record(seat, state);
+  if (state.finished) {
     updateSeat(seat.id, { over: true });
-    element.remove();
+    if (seat.start.bot) {
+      // Such a match ended only because the player left it, which is no news.
+      element.remove();
+    } else {
+      element.replaceChildren(resultLink(seat, state.finished));
+    }
+  } else if (state.started && !seat.start.bot) {
+    element.replaceChildren(unfinishedLink(seat, state.accepted ? undefined : t("home.yourTurn")));
   }
 }

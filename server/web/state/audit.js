@@ -1,13 +1,13 @@
 // Checks all that the server says about a match against the rules and against what it said before.
-// Each check returns a sentence for the player if the server broke the rules, and otherwise undefined.
+// Each check returns the key of a text for the player if the server broke the rules, and otherwise undefined.
 
 import { isComplete, outcomeByScore, outcomeOf, roundsIn, scoreAfter, throwsOf } from "./rules.js";
 import { sha256 } from "./sha256.js";
 
-const THEIRS_CHANGED = "The other player's throw was changed after it was locked in.";
-const MINE_CHANGED = "Your throw was changed.";
-const WRONG_SCORE = "The score does not add up.";
-const WRONG_WINNER = "The wrong player was called the winner.";
+const THEIRS_CHANGED = "unfair.theirThrowChanged";
+const MINE_CHANGED = "unfair.yourThrowChanged";
+const WRONG_SCORE = "unfair.wrongScore";
+const WRONG_WINNER = "unfair.wrongWinner";
 /** The fields of `Started` that stay the same however often a match is resumed. */
 const FIXED_TERMS = /** @type {const} */ (["matchId", "variant", "rounds", "firstTo", "roundLimit"]);
 
@@ -45,11 +45,11 @@ export function audit(state, event) {
  */
 function auditStart(state, started, roundsSeen) {
   if ((started.roundsPlayed ?? 0) < roundsSeen) {
-    return "Rounds that were played have gone missing.";
+    return "unfair.roundsMissing";
   }
   const before = state.started;
   if (before && FIXED_TERMS.some((term) => before[term] !== started[term])) {
-    return "The rules changed in the middle of the match.";
+    return "unfair.rulesChanged";
   }
   return undefined;
 }
@@ -65,7 +65,7 @@ function auditStart(state, started, roundsSeen) {
 function auditCommitment({ open, rounds }, side, { round, commitment }) {
   const fault = side === "locked" ? THEIRS_CHANGED : MINE_CHANGED;
   if (round > open.round) {
-    return "A throw was locked in for the wrong round.";
+    return "unfair.wrongRound";
   }
   if (round === open.round) {
     const earlier = open[side] ?? commitment;
@@ -88,7 +88,7 @@ function auditCommitment({ open, rounds }, side, { round, commitment }) {
 function auditRound(state, round) {
   const allowed = throwsOf(state.started?.variant);
   if (!allowed.includes(round.yours) || !allowed.includes(round.theirs)) {
-    return "That throw is not in this game.";
+    return "unfair.throwNotInGame";
   }
   if (round.outcome !== outcomeOf(round.yours, round.theirs)) {
     return WRONG_WINNER;
@@ -111,7 +111,7 @@ function auditRepeatedRound(state, round) {
     return undefined;
   }
   if (earlier.yours !== round.yours || earlier.theirs !== round.theirs) {
-    return "A round was told in two different ways.";
+    return "unfair.roundRetold";
   }
   return isSameScore(earlier.score, round.score) ? undefined : WRONG_SCORE;
 }
@@ -150,7 +150,7 @@ function auditRevealedThrows({ open, replayedUntil }, round) {
  */
 function auditNextRound({ started, score }, round) {
   if (!started || isComplete(started, score)) {
-    return "A round was played outside the match.";
+    return "unfair.roundOutsideMatch";
   }
   const isNext = round.number === roundsIn(score) + 1;
   const addsUp = isSameScore(round.score, scoreAfter(score, round.outcome));
@@ -170,7 +170,7 @@ function auditEnding(state, finished) {
   const hasReachedLength = state.started !== undefined && isComplete(state.started, state.score);
   const isCalledComplete = finished.reason === "completed";
   if (hasReachedLength !== isCalledComplete) {
-    return "The match ended at the wrong time.";
+    return "unfair.wrongEnding";
   }
   return outcomeFitsReason(state, finished) ? undefined : WRONG_WINNER;
 }

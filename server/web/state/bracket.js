@@ -1,19 +1,14 @@
 // Facts that follow from a tournament's state: its stages, its final and its standings.
 
-/** The names of the last stages, from the last one backwards. */
-const LAST_STAGE_NAMES = ["Final", "Semi-final", "Quarter-final"];
 /** Excel reads a CSV file as UTF-8 only if the file begins with this character. */
 const BYTE_ORDER_MARK = "\ufeff";
 
 /**
- * @param {number} stage Counted from 1.
- * @param {number} stages How many stages the tournament has.
- * @returns {string}
+ * @param {Tournament} tournament
+ * @returns {Pairing | undefined} The final or, in an entrant's view, their latest pairing.
  */
-export function stageName(stage, stages) {
-  const laterStages = stages - stage;
-  const players = 2 ** (laterStages + 1);
-  return LAST_STAGE_NAMES[laterStages] ?? `Last ${players}`;
+export function lastPairing({ pairings = [] }) {
+  return pairings[pairings.length - 1];
 }
 
 /**
@@ -29,9 +24,10 @@ export function pairingsIn({ pairings = [] }, stage) {
  * @param {Tournament} tournament
  * @returns {string | undefined} The final's watch code, from when the final begins until it is decided.
  */
-export function liveFinalCode({ phase, pairings = [], toWatch, stages }) {
+export function liveFinalCode(tournament) {
+  const { phase, toWatch, stages } = tournament;
   // An entrant is sent only their own pairings, and learns of the final as the match to watch.
-  const latest = toWatch ?? pairings.at(-1);
+  const latest = toWatch ?? lastPairing(tournament);
   if (phase !== "playing" || latest?.stage !== stages) {
     return undefined;
   }
@@ -49,12 +45,13 @@ export function standings({ entrants = [] }) {
 
 /**
  * @param {Tournament} tournament
+ * @param {(name: string) => string} shownName Gives a name as the screen shows it.
  * @returns {string} The standings, in the format that `rps tournament` saves.
  */
-export function resultsCsv(tournament) {
+export function resultsCsv(tournament, shownName) {
   let csv = `${BYTE_ORDER_MARK}place,name,withdrawn\r\n`;
   for (const { place = "", name, withdrawn = false } of standings(tournament)) {
-    csv += `${place},${csvCell(name)},${withdrawn}\r\n`;
+    csv += `${place},${csvCell(shownName(name))},${withdrawn}\r\n`;
   }
   return csv;
 }

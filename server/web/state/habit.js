@@ -1,5 +1,5 @@
-// Finds the habit that gives a player away, if the numbers support one. The statistical test and the sentences
-// are those of core/src/bots/habit.rs.
+// Finds the habit that gives a player away, if the numbers support one. The statistical test is that
+// of core/src/bots/habit.rs.
 
 import { outcomeOf, throwOfLetter, throwsOf } from "./rules.js";
 
@@ -7,13 +7,16 @@ import { outcomeOf, throwOfLetter, throwsOf } from "./rules.js";
 
 /**
  * @typedef {object} Cue The situation in which a habit shows.
- * @property {string} words The start of the sentence that tells the habit.
+ * @property {string} name
+ * @property {Throw} [earlierThrow]
  * @property {(previous?: ThrowPair) => boolean} holds Whether the previous round, if any, is that situation.
  */
 
 /**
  * @typedef {object} Reply What the player does in that situation.
- * @property {string} words
+ * @property {string} name
+ * @property {Throw} [thrown]
+ * @property {number} [rounds]
  * @property {number} fittingThrows How many of the game's throws count as this reply.
  * @property {number} roundsBack How far back the round is that `fits` compares with.
  * @property {(thrown: Throw, earlier: ThrowPair) => boolean} fits
@@ -26,26 +29,19 @@ const FALSE_ALARM_RATE = 0.05;
 const CYCLE_LENGTHS = [2, 3, 4, 5, 6];
 /** @type {Outcome[]} */
 const OUTCOMES = ["draw", "win", "loss"];
-/** The words for a throw, by whose previous throw it is compared with and how it would do against that throw. */
-const STEP_WORDS = {
-  yours: {
-    draw: "repeated your throw",
-    win: "moved to what beats your own last throw",
-    loss: "moved to what loses to your own last throw",
-  },
-  theirs: {
-    draw: "copied your opponent's last throw",
-    win: "threw what beats your opponent's last throw",
-    loss: "threw what loses to your opponent's last throw",
-  },
+/** A reply's name, by whose previous throw it is compared with and how it would do against that throw. */
+const STEP_NAMES = {
+  yours: { draw: "repeats", win: "beatsOwn", loss: "losesToOwn" },
+  theirs: { draw: "copies", win: "beatsTheirs", loss: "losesToTheirs" },
 };
+const OUTCOME_CUE_NAMES = { draw: "afterDraw", win: "afterWin", loss: "afterLoss" };
 /** @type {Cue} */
-const ALWAYS = { words: "You", holds: () => true };
+const ALWAYS = { name: "always", holds: () => true };
 
 /**
  * @param {string} history Rounds in the letters of `Bot.history`.
  * @param {Variant} [variant]
- * @returns {string | undefined} A sentence about the habit that is least likely to be chance.
+ * @returns {FoundHabit | undefined} The habit that is least likely to be chance.
  */
 export function habitIn(history, variant) {
   const rounds = parseHistory(history);
@@ -53,17 +49,17 @@ export function habitIn(history, variant) {
   const habits = candidateHabits(throws);
   // Testing many habits would find one by luck, so they share the false-alarm rate (Bonferroni's correction).
   let logPToBeat = Math.log(FALSE_ALARM_RATE / habits.length);
-  let sentence;
+  let clearest;
   for (const habit of habits) {
     const { hits, trials } = countHabit(habit, rounds);
     const chance = habit.reply.fittingThrows / throws.length;
     const logP = logPValue(hits, trials, chance);
     if (logP < logPToBeat) {
       logPToBeat = logP;
-      sentence = describeHabit(habit, hits, trials, chance);
+      clearest = foundHabit(habit, hits, trials, chance);
     }
   }
-  return sentence;
+  return clearest;
 }
 
 /**
@@ -107,7 +103,7 @@ function everyPairing(cues, replies) {
  * @returns {Reply}
  */
 function picking(picked) {
-  return { words: `threw ${picked}`, fittingThrows: 1, roundsBack: 0, fits: (thrown) => thrown === picked };
+  return { name: "picks", thrown: picked, fittingThrows: 1, roundsBack: 0, fits: (thrown) => thrown === picked };
 }
 
 /**
@@ -117,7 +113,8 @@ function picking(picked) {
  */
 function avoiding(avoided, throws) {
   return {
-    words: `avoided ${avoided}`,
+    name: "avoids",
+    thrown: avoided,
     fittingThrows: throws.length - 1,
     roundsBack: 0,
     fits: (thrown) => thrown !== avoided,
@@ -130,7 +127,7 @@ function avoiding(avoided, throws) {
  */
 function changing(throws) {
   return {
-    words: "changed your throw",
+    name: "changes",
     fittingThrows: throws.length - 1,
     roundsBack: 1,
     fits: (thrown, previous) => thrown !== previous.yours,
@@ -144,7 +141,8 @@ function changing(throws) {
  */
 function cycling(length) {
   return {
-    words: `threw the same as ${length} rounds before`,
+    name: "cycles",
+    rounds: length,
     fittingThrows: 1,
     roundsBack: length,
     fits: (thrown, earlier) => thrown === earlier.yours,
@@ -161,7 +159,7 @@ function stepsFrom(side, throws) {
   // Every throw beats half of the others, and loses to the other half.
   const halfOfOthers = (throws.length - 1) / 2;
   return OUTCOMES.map((outcome) => ({
-    words: STEP_WORDS[side][outcome],
+    name: STEP_NAMES[side][outcome],
     fittingThrows: outcome === "draw" ? 1 : halfOfOthers,
     roundsBack: 1,
     fits: (thrown, previous) => outcomeOf(thrown, previous[side]) === outcome,
@@ -171,8 +169,10 @@ function stepsFrom(side, throws) {
 /** @returns {Cue[]} */
 function outcomeCues() {
   return [
-    ...OUTCOMES.map((outcome) => after(`a ${outcome}`, ({ yours, theirs }) => outcomeOf(yours, theirs) === outcome)),
-    after("a loss or a draw", ({ yours, theirs }) => outcomeOf(yours, theirs) !== "win"),
+    ...OUTCOMES.map((outcome) =>
+      after(OUTCOME_CUE_NAMES[outcome], ({ yours, theirs }) => outcomeOf(yours, theirs) === outcome),
+    ),
+    after("afterLossOrDraw", ({ yours, theirs }) => outcomeOf(yours, theirs) !== "win"),
   ];
 }
 
@@ -182,19 +182,20 @@ function outcomeCues() {
  */
 function throwCues(throws) {
   return [
-    ...throws.map((thrown) => after(`throwing ${thrown}`, ({ yours }) => yours === thrown)),
-    ...throws.map((thrown) => after(`your opponent threw ${thrown}`, ({ theirs }) => theirs === thrown)),
+    ...throws.map((thrown) => after("afterOwnThrow", ({ yours }) => yours === thrown, thrown)),
+    ...throws.map((thrown) => after("afterTheirThrow", ({ theirs }) => theirs === thrown, thrown)),
   ];
 }
 
 /**
  * Makes a habit's condition from a test of the previous round. It never holds in the first round.
- * @param {string} situation
+ * @param {string} name
  * @param {(previous: ThrowPair) => boolean} holds
+ * @param {Throw} [earlierThrow]
  * @returns {Cue}
  */
-function after(situation, holds) {
-  return { words: `After ${situation}, you`, holds: (previous) => previous !== undefined && holds(previous) };
+function after(name, holds, earlierThrow) {
+  return { name, earlierThrow, holds: (previous) => previous !== undefined && holds(previous) };
 }
 
 /**
@@ -247,10 +248,17 @@ function logPValue(hits, trials, chance) {
  * @param {number} hits
  * @param {number} trials
  * @param {number} chance
- * @returns {string}
+ * @returns {FoundHabit}
  */
-function describeHabit({ cue, reply }, hits, trials, chance) {
-  const seen = `${hits.toLocaleString("en")} times out of ${trials.toLocaleString("en")}`;
-  const expected = Math.round(trials * chance).toLocaleString("en");
-  return `${cue.words} ${reply.words} ${seen}; chance would give about ${expected}.`;
+function foundHabit({ cue, reply }, hits, trials, chance) {
+  return {
+    cue: cue.name,
+    reply: reply.name,
+    earlierThrow: cue.earlierThrow,
+    thrown: reply.thrown,
+    rounds: reply.rounds,
+    count: hits,
+    total: trials,
+    expected: Math.round(trials * chance),
+  };
 }

@@ -5,6 +5,17 @@ import { audit } from "./audit.js";
 import { isComplete, NO_SCORE, roundsIn } from "./rules.js";
 
 const MAX_ROUNDS_KEPT = 100;
+const SECONDS_PER_DAY = 24 * 60 * 60;
+/** A challenge is a room whose turns last a day. Such a room also waits a day for its friend. */
+export const CHALLENGE_TURN_TIME = `${SECONDS_PER_DAY}s`;
+
+/**
+ * @param {{turnTime?: string}} terms
+ * @returns {boolean} Whether turns are so long that the players need not be there at the same time.
+ */
+export function isChallenge({ turnTime = "" }) {
+  return Number.parseFloat(turnTime) >= SECONDS_PER_DAY;
+}
 
 /**
  * @param {OpenRound} [open] What was saved of the open round before a reload.
@@ -101,6 +112,14 @@ export function mergeSavedSeat(state, seat) {
 export function isCaughtUp(state) {
   const roundsPlayed = Math.max(state.replayedUntil, state.open.round - 1);
   return roundsIn(state.score) >= roundsPlayed;
+}
+
+/**
+ * @param {MatchState} state
+ * @returns {PlayedRound | undefined}
+ */
+export function lastRoundOf({ rounds }) {
+  return rounds[rounds.length - 1];
 }
 
 /**

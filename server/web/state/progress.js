@@ -1,7 +1,7 @@
 // What a player has done on this device: the ladder, the totals, and the rounds that bots remember.
 
 import { letterOf, roundsIn, scoreAfter } from "./rules.js";
-import { load, save } from "./saved.js";
+import { currentAccount, load, save } from "./saved.js";
 
 /**
  * The bots in the order that a player is to beat them. The terminal client has the same list.
@@ -15,8 +15,14 @@ export const LADDER = [
   { name: "win-stay", rounds: 10 },
   { name: "frequency", rounds: 20, learns: true },
   { name: "markov", rounds: 20, learns: true },
-  { name: "champion", rounds: 30, learns: true },
+  { name: "champion", rounds: 30, learns: true, heavy: true },
 ];
+export const MAX_STARS = 3;
+/**
+ * Luck's margin of wins over losses grows as the square root of the rounds. Random play reaches this many times
+ * that root in under one match in twenty, whatever the game and the length.
+ */
+const THREE_STAR_MARGIN = 1.75;
 const DEFAULT_ROUNDS = 3;
 /** A history spells a round as the player's letter and then the opponent's. */
 const LETTERS_PER_ROUND = 2;
@@ -36,25 +42,62 @@ export function rungOf(botName) {
 
 /**
  * @param {Rung} rung
- * @returns {boolean}
+ * @returns {number} The most stars that were won from this bot, with no account or by the one that is signed in.
  */
-export function isBeaten(rung) {
-  return load("progress").beaten.includes(rung.name);
-}
-
-/** @returns {Rung | undefined} The lowest rung that has not been beaten. */
-export function nextRung() {
-  return LADDER.find((rung) => !isBeaten(rung));
+export function starsAt({ name }) {
+  const { beaten, stars } = load("progress");
+  return Math.max(beaten.includes(name) ? 1 : 0, stars?.[name] ?? 0, accountLadder().stars[name] ?? 0);
 }
 
 /**
- * Whether a match counts as beating a rung, one bot on the ladder.
+ * The stars that a match earns. It earns none unless it is a whole match of at least the rung's length, and won.
  * @param {Finished} finished
  * @param {Rung} rung
- * @returns {boolean}
+ * @returns {number}
  */
-export function beatsRung({ outcome, reason, score }, rung) {
-  return outcome === "win" && reason === "completed" && roundsIn(score) >= rung.rounds;
+export function starsFor({ outcome, reason, score }, rung) {
+  if (outcome !== "win" || reason !== "completed" || roundsIn(score) < rung.rounds) {
+    return 0;
+  }
+  const margin = score.wins - score.losses;
+  const marginForThree = THREE_STAR_MARGIN * Math.sqrt(roundsIn(score));
+  if (margin >= marginForThree) {
+    return MAX_STARS;
+  }
+  return margin >= marginForThree / 2 ? 2 : 1;
+}
+
+/** @returns {AccountLadder} The saved stars of the account that is signed in. A guest has none. */
+export function accountLadder() {
+  const name = currentAccount()?.name ?? "";
+  const saved = load("accountLadder");
+  return saved.name === name ? saved : { name, stars: {} };
+}
+
+/**
+ * Adds to the signed-in account's stars those of matches that the server has recorded.
+ * @param {MatchSummary[]} matches Newest first.
+ */
+export function addRecordedMatches(matches) {
+  const ladder = accountLadder();
+  let { stars } = ladder;
+  for (const { opponent, finished } of matches) {
+    const rung = opponent.kind === "bot" && rungOf(opponent.name);
+    if (rung) {
+      stars = withMatch(stars, finished, rung);
+    }
+  }
+  save("accountLadder", { ...ladder, stars, newestMatchId: matches[0]?.matchId ?? ladder.newestMatchId });
+}
+
+/**
+ * @param {Stars} stars
+ * @param {Finished} finished
+ * @param {Rung} rung
+ * @returns {Stars} The stars after one more match, which can only add to them.
+ */
+function withMatch(stars, finished, rung) {
+  return { ...stars, [rung.name]: Math.max(stars[rung.name] ?? 0, starsFor(finished, rung)) };
 }
 
 /**
@@ -111,7 +154,8 @@ export function record(seat, { started, rounds = [], finished }) {
     return;
   }
   const { matchId, opponentName, variant = "classic" } = started;
-  const progress = structuredClone(load("progress"));
+  /** @type {Progress} */
+  const progress = JSON.parse(JSON.stringify(load("progress")));
   const counted = progress.counted.find((match) => match.matchId === matchId) ?? { matchId, rounds: 0, ended: false };
   const newRounds = rounds.filter((round) => round.number > counted.rounds);
   const hasNewResult = finished !== undefined && finished.reason !== "abandoned" && !counted.ended;
@@ -130,8 +174,12 @@ export function record(seat, { started, rounds = [], finished }) {
   }
   if (hasNewResult) {
     progress.matches = scoreAfter(progress.matches, finished.outcome);
-    if (rung && beatsRung(finished, rung) && !isBeaten(rung)) {
-      progress.beaten.push(rung.name);
+    if (rung && currentAccount() && !started.playerIsGuest) {
+      const ladder = accountLadder();
+      save("accountLadder", { ...ladder, stars: withMatch(ladder.stars, finished, rung) });
+    } else if (rung && starsFor(finished, rung) > 0) {
+      progress.beaten = [...new Set([...progress.beaten, rung.name])];
+      progress.stars = withMatch(progress.stars ?? {}, finished, rung);
     }
     counted.ended = true;
   }

@@ -10,15 +10,15 @@ export const CLASSIC_THROWS = ["rock", "paper", "scissors"];
 export const NO_SCORE = { wins: 0, losses: 0, draws: 0 };
 
 /**
- * `VERBS[winner][loser]` is what the one throw does to the other. A pair that is missing is not a win.
- * @type {Record<Throw, Partial<Record<Throw, string>>>}
+ * The throws that each throw beats.
+ * @type {Record<Throw, Throw[]>}
  */
-export const VERBS = {
-  rock: { scissors: "crushes", lizard: "crushes" },
-  paper: { rock: "covers", spock: "disproves" },
-  scissors: { paper: "cut", lizard: "snip" },
-  lizard: { paper: "eats", spock: "poisons" },
-  spock: { rock: "vaporizes", scissors: "smashes" },
+export const BEATS = {
+  rock: ["scissors", "lizard"],
+  paper: ["rock", "spock"],
+  scissors: ["paper", "lizard"],
+  lizard: ["paper", "spock"],
+  spock: ["rock", "scissors"],
 };
 
 /**
@@ -54,7 +54,7 @@ export function outcomeOf(mine, theirs) {
   if (mine === theirs) {
     return "draw";
   }
-  return VERBS[mine][theirs] ? "win" : "loss";
+  return BEATS[mine].includes(theirs) ? "win" : "loss";
 }
 
 /**

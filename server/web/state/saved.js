@@ -19,6 +19,7 @@ const VALID_HEADER_VALUE = /^[ -~]*$/;
 const DEFAULTS = {
   name: "",
   terms: {},
+  language: "",
   sound: true,
   vibration: true,
   key: "",
@@ -26,6 +27,7 @@ const DEFAULTS = {
   seats: [],
   tournaments: [],
   progress: { rounds: { classic: "", lizard_spock: "" }, beaten: [], matches: NO_SCORE, throws: {}, counted: [] },
+  accountLadder: { name: "", stars: {} },
   progressLost: false,
 };
 
@@ -41,13 +43,15 @@ const CHECKS = {
   account: ({ name, token }) => isText(name) && isText(token, VALID_HEADER_VALUE),
   seats: (seats) => seats.every(({ id, token, start }) => isText(id) && isText(token) && start.constructor === Object),
   tournaments: (participations) => participations.every(({ code }) => isText(code)),
-  progress: ({ rounds, beaten, matches, throws, counted }) =>
+  progress: ({ rounds, beaten, stars = {}, matches, throws, counted }) =>
     isText(rounds.classic, /^([rps]{2})*$/) &&
     isText(rounds.lizard_spock, /^([rpslk]{2})*$/) &&
     beaten.every((name) => isText(name)) &&
+    Object.values(stars).every(isCount) &&
     [matches.wins, matches.losses, matches.draws].every(isCount) &&
     Object.values(throws).every(isCount) &&
     counted.every((match) => isCount(match.rounds)),
+  accountLadder: ({ name, stars }) => isText(name) && Object.values(stars).every(isCount),
 };
 
 /**
@@ -137,6 +141,7 @@ export function guestName() {
 
 export function signOut() {
   save("account", DEFAULTS.account);
+  save("accountLadder", DEFAULTS.accountLadder);
 }
 
 /** Acts as a guest until the page closes, and leaves the saved account as it is. */

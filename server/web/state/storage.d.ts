@@ -6,6 +6,8 @@ type Saved = {
   name: string;
   /** The chosen game and length. With neither `rounds` nor `firstTo`, the length is automatic. */
   terms: Terms;
+  /** The code of the language that was last chosen, or "" for the browser's. */
+  language: string;
   sound: boolean;
   vibration: boolean;
   /** A private server's shared key. */
@@ -16,6 +18,7 @@ type Saved = {
   /** The recent tournaments, most recently changed first. */
   tournaments: Participation[];
   progress: Progress;
+  accountLadder: AccountLadder;
   /** Whether damaged progress was set aside, and the player has yet to be told. */
   progressLost: boolean;
 };
@@ -30,6 +33,7 @@ type SeatRequest = Terms & {
   quick?: object;
   join?: { code: string };
   rematch?: { token: string };
+  turnTime?: string;
 };
 
 /** This browser's side of one match. */
@@ -50,7 +54,10 @@ type Seat = {
   /** Whether there is nothing left to go back to. */
   over?: boolean;
   open?: OpenRound;
-  /** How the server broke the rules in this match, kept so that a reload does not clear the warning. */
+  /**
+   * How the server broke the rules in this match, kept so that a reload does not clear the warning. It is the
+   * key of a text or, as the first release stored it, an English sentence.
+   */
   fault?: string;
   /** Whether the tournament's screen leads back to this seat, so that the home screen need not. */
   inTournament?: boolean;
@@ -86,14 +93,28 @@ type Participation = {
 type Progress = {
   /** The latest rounds against bots that learn, for each game, in the letters of `Bot.history`. */
   rounds: Record<Variant, string>;
-  /** The names of the bots that have been beaten. */
+  /** The names of the bots that have been beaten. Each is worth a star, even if `stars` lacks it. */
   beaten: string[];
+  /** The stars that were won with no account. */
+  stars?: Stars;
   /** How many matches were won, lost and drawn. */
   matches: Score;
   /** How often the player made each throw. */
   throws: Partial<Record<Throw, number>>;
   /** The recent matches, most recently counted first. */
   counted: CountedMatch[];
+};
+
+/** The most stars that one match has won from each bot, by the bot's name. */
+type Stars = Record<string, number>;
+
+/** A copy of the stars in an account's recorded matches. */
+type AccountLadder = {
+  /** The account's name. The copy counts only while that account is signed in. */
+  name: string;
+  stars: Stars;
+  /** The newest match that has been read from the server. Older ones need not be read again. */
+  newestMatchId?: string;
 };
 
 /** How much of one match is already in the progress, so that seeing it again adds nothing twice. */

@@ -17,7 +17,7 @@ type MatchState = {
   offline?: boolean;
   /** Set once the match has ended. */
   finished?: Finished;
-  /** A sentence that says how the server broke the rules. Once it is set, no event changes the state. */
+  /** The key of the text that says how the server broke the rules. Once it is set, no event changes the state. */
   fault?: string;
 };
 
@@ -50,4 +50,22 @@ type Rung = {
   rounds: number;
   /** Whether the bot learns from the player's earlier rounds. */
   learns?: boolean;
+  /** Whether it is one of the server's heavy bots, which can be turned off. */
+  heavy?: boolean;
+};
+
+/** A habit that shows in a player's rounds. `cue` and `reply` together name the text that tells it. */
+type FoundHabit = {
+  cue: string;
+  reply: string;
+  /** The throw that the cue is about, if any. */
+  earlierThrow?: Throw;
+  /** The throw that the reply is about, if any. */
+  thrown?: Throw;
+  /** The length of the cycle, if the reply is one. */
+  rounds?: number;
+  /** How often the reply followed the cue, how often the cue held, and how often chance would give the reply. */
+  count: number;
+  total: number;
+  expected: number;
 };

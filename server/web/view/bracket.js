@@ -1,18 +1,27 @@
 // Draws a tournament for the whole room: the names, the bracket and the podium.
 
-import { pairingsIn, stageName, standings } from "../state/bracket.js";
+import { pairingsIn, standings } from "../state/bracket.js";
 import { html, icon } from "./dom.js";
-import { counted } from "./words.js";
+import { formatNumber, t } from "./language.js";
+import { shownName } from "./words.js";
 
 /** A bracket of five stages, or 32 players, can still be read from the back of a room. */
 const MAX_STAGES_DRAWN = 5;
 const MAX_NAMES_AT_FULL_SIZE = 40;
 const PODIUM_PLACES = [1, 2, 3];
+/** The last stages, from the last one backwards. */
+const NAMED_STAGES = /** @type {const} */ (["final", "semiFinal", "quarterFinal"]);
+
 /**
- * The note under a pairing that was not decided by play.
- * @type {Record<string, string>}
+ * @param {number} stage Counted from 1.
+ * @param {number} stages How many stages the tournament has.
+ * @returns {string}
  */
-const DECISION_NOTES = { walkover: "the other left", lot: "coin toss" };
+export function stageName(stage, stages) {
+  const laterStages = stages - stage;
+  const players = 2 ** (laterStages + 1);
+  return t(`tournament.stage.${NAMED_STAGES[laterStages] ?? "lastPlayers"}`, { count: players });
+}
 
 /**
  * Brings a list of names up to date. A name that stays keeps its element, so that only new names are animated.
@@ -22,7 +31,7 @@ const DECISION_NOTES = { walkover: "the other left", lot: "coin toss" };
 export function updateNames(list, entrants) {
   const namesToAdd = new Set(entrants.map((entrant) => entrant.name));
   for (const item of [...list.children]) {
-    const name = item.textContent ?? "";
+    const name = item.getAttribute("data-name") ?? "";
     if (namesToAdd.has(name)) {
       namesToAdd.delete(name);
     } else {
@@ -30,7 +39,7 @@ export function updateNames(list, entrants) {
     }
   }
   for (const name of namesToAdd) {
-    list.prepend(html("li", {}, html("bdi", {}, name)));
+    list.prepend(html("li", { "data-name": name }, html("bdi", {}, shownName(name))));
   }
   list.classList.toggle("crowded", entrants.length > MAX_NAMES_AT_FULL_SIZE);
 }
@@ -73,7 +82,7 @@ function undecidedList(undecided) {
   return html(
     "section",
     { class: "stack" },
-    html("h2", {}, `${counted(playersLeft, "player")} left`),
+    html("h2", {}, t("bigScreen.playersLeft", { count: playersLeft })),
     html("ol", { class: "many" }, ...withBothPlayers.map(pairingCard)),
   );
 }
@@ -100,7 +109,8 @@ function stageColumn(stage, stages, side, pairings) {
  */
 function pairingCard(pairing) {
   const isLive = pairing.watchCode && !pairing.winner;
-  const note = DECISION_NOTES[pairing.decision ?? ""];
+  const { decision } = pairing;
+  const note = decision && decision !== "played" && decision !== "bye" && t(`bigScreen.pairing.${decision}`);
   const card = html(
     "div",
     { class: isLive ? "pairing live" : "pairing" },
@@ -118,17 +128,23 @@ function pairingCard(pairing) {
  * @returns {HTMLElement}
  */
 function playerLine(pairing, name, wins) {
-  const score = html("b", {}, String(wins ?? ""));
+  const score = html("b", {}, wins !== undefined && formatNumber(wins));
   if (!name) {
-    const placeholder = pairing.decision === "bye" ? "free pass" : "…";
+    const placeholder = pairing.decision === "bye" ? t("bigScreen.pairing.bye") : "…";
     return html("p", {}, html("small", {}, placeholder), score);
   }
-  const label = html("bdi", { title: name }, name);
+  const label = html("bdi", { title: shownName(name) }, shownName(name));
   if (!pairing.winner) {
     return html("p", {}, label, score);
   }
   if (name === pairing.winner) {
-    return html("p", { class: "won" }, label, html("span", { class: "unseen" }, " wins "), score);
+    return html(
+      "p",
+      { class: "won" },
+      label,
+      html("span", { class: "unseen" }, ` ${t("bigScreen.pairing.spokenWinner")} `),
+      score,
+    );
   }
   return html("p", { class: "out" }, label, score);
 }
@@ -142,8 +158,8 @@ export function podium(tournament) {
   for (const place of PODIUM_PLACES) {
     const holders = standings(tournament).filter((entrant) => entrant.place === place);
     if (holders.length > 0) {
-      const names = holders.map((entrant) => html("bdi", {}, entrant.name));
-      const number = html("b", {}, String(place));
+      const names = holders.map((entrant) => html("bdi", {}, shownName(entrant.name)));
+      const number = html("b", {}, formatNumber(place));
       steps.append(html("li", { class: `rank-${place}` }, place === 1 && icon("cup"), ...names, number));
     }
   }

@@ -3,21 +3,27 @@
 import { CLASSIC_THROWS } from "../state/rules.js";
 import { html } from "./dom.js";
 import { handIcon } from "./hands.js";
+import { t } from "./language.js";
 import { card } from "./parts.js";
 import { formatCount } from "./tables.js";
-import { capitalised } from "./words.js";
 
 /** @typedef {string | number | undefined} Count The server sends a count as a string, and leaves out a 0. */
 
 /**
  * @param {{wins?: Count, losses?: Count, draws?: Count}} results
- * @param {Record<string, Count>} [moreTiles] Further counts, by their labels.
+ * @param {[label: string, count: Count][]} moreTiles
  * @returns {HTMLElement}
  */
-export function resultTiles({ wins, losses, draws }, moreTiles) {
-  const counts = { Won: wins, Lost: losses, Drawn: draws, ...moreTiles };
+export function resultTiles({ wins, losses, draws }, ...moreTiles) {
+  /** @type {typeof moreTiles} */
+  const counts = [
+    [t("stats.matchesWon"), wins],
+    [t("stats.matchesLost"), losses],
+    [t("stats.matchesDrawn"), draws],
+    ...moreTiles,
+  ];
   const tiles = html("dl", { class: "tiles" });
-  for (const [label, count] of Object.entries(counts)) {
+  for (const [label, count] of counts) {
     tiles.append(html("div", { class: "card" }, html("dt", {}, label), html("dd", {}, formatCount(count))));
   }
   return tiles;
@@ -30,9 +36,9 @@ export function resultTiles({ wins, losses, draws }, moreTiles) {
  */
 export function bar({ label, count, total, className, picture }) {
   const percent = total > 0 ? Math.round((100 * count) / total) : 0;
-  const figures = html("b", {}, `${formatCount(count)} of ${formatCount(total)}`);
+  const figures = html("b", {}, t("stats.countOfTotal", { count, total }));
   const track = html("span", { class: `track ${className}`, "--share": `${percent}%` });
-  return html("li", { class: "measure" }, picture, html("span", {}, label, " ", figures, track));
+  return html("li", { class: "measure" }, picture, html("span", {}, html("span", {}, label), " ", figures, track));
 }
 
 /**
@@ -49,8 +55,8 @@ export function favouriteThrowsCard(counts) {
   for (const { throw: thrown, rounds = 0 } of counts) {
     const count = Number(rounds);
     if (count > 0 || CLASSIC_THROWS.includes(thrown)) {
-      bars.append(bar({ label: capitalised(thrown), count, total, className: thrown, picture: handIcon(thrown) }));
+      bars.append(bar({ label: t(`throw.${thrown}`), count, total, className: thrown, picture: handIcon(thrown) }));
     }
   }
-  return card("Favourite throws", bars, html("p", { class: "quiet" }, "Even bars are the hardest to beat."));
+  return card(t("stats.favouritesTitle"), bars, html("p", { class: "quiet" }, t("stats.favouritesAdvice")));
 }

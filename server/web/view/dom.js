@@ -25,10 +25,31 @@ const ICONS = {
   chart: "M5 20v-7M12 20V4M19 20V9",
   person: "M12 4a4 4 0 1 0 .01 0M4.5 21c0-8 15-8 15 0",
   endless: "M12 12c-3-6-9-4.5-9 0s6 6 9 0 9-4.5 9 0-6 6-9 0",
+  language: "M3 5h11M8.5 3v2M12 5q-1 7-8 10M6 8.5q2 4 6 6M12.5 21l4.5-11 4.5 11M14 17.5h6",
+  chat: "M4 5h16v11h-9l-5 4v-4H4z",
   shield: "M12 3l8 3c0 8-3 12-8 15-5-3-8-7-8-15zM8.5 11.5l2.5 3 4.5-5.5",
 };
 
 /** @typedef {keyof typeof ICONS} IconName */
+
+/** @type {Map<string, Promise<unknown>>} */
+const styleSheets = new Map();
+
+/**
+ * Adds a style sheet that the first screens do not need, unless it is there already.
+ * @param {string} name
+ * @returns {Promise<unknown>} Resolves when the sheet applies, or has failed to load.
+ */
+export function loadStyleSheet(name) {
+  const loading =
+    styleSheets.get(name) ??
+    new Promise((resolve) => {
+      const href = `web/style/${name}.css`;
+      document.head.append(html("link", { rel: "stylesheet", href, onload: resolve, onerror: resolve }));
+    });
+  styleSheets.set(name, loading);
+  return loading;
+}
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -101,7 +122,8 @@ export function setText(element, text) {
  * @returns {SVGElement}
  */
 export function icon(name) {
-  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  const attributes = { class: `icon icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: ICONS[name] }));
 }
 
 /**
@@ -166,6 +188,7 @@ export function select(labelsByValue, chosenValue) {
 export function codeInput(attributes) {
   return html("input", {
     required: true,
+    dir: "ltr",
     autocomplete: "off",
     autocapitalize: "off",
     autocorrect: "off",

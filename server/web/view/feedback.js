@@ -2,6 +2,7 @@
 
 import { load, save } from "../state/saved.js";
 import { icon, iconButton, setChildren } from "./dom.js";
+import { t } from "./language.js";
 
 /** @import { IconName } from "./dom.js" */
 
@@ -72,9 +73,9 @@ function playNote(context, frequency, startTime) {
 
 /** @returns {HTMLElement[]} The switch for sound and, on a touch screen that can vibrate, the one for vibration. */
 export function feedbackSwitches() {
-  const switches = [settingSwitch("sound", "Sound", { on: "sound", off: "muted" })];
+  const switches = [settingSwitch("sound", t("button.sound"), { on: "sound", off: "muted" })];
   if ("vibrate" in navigator && navigator.maxTouchPoints > 0) {
-    switches.push(settingSwitch("vibration", "Vibration", { on: "vibration", off: "still" }));
+    switches.push(settingSwitch("vibration", t("button.vibration"), { on: "vibration", off: "still" }));
   }
   return switches;
 }

@@ -118,7 +118,7 @@ const ICON_TRANSFORMS = {
  */
 export function hand(thrown, sleeveLength) {
   const { layers, foldedThumb, lines, shine, eye } = DRAWINGS[thrown];
-  const group = svg("g", { class: "hand", "data-throw": thrown });
+  const group = svg("g", { class: "hand" });
   for (const layer of layers) {
     // All of a layer's outlines go under all of its colour, so that no line shows where its parts overlap.
     group.append(...layer.map((part) => partPath(part, "outline")));

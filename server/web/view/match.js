@@ -1,23 +1,28 @@
 // Draws a match's state. A new round is held back while the hands shake, and is then revealed.
 
-import { hasThrown, isCaughtUp, mayThrow } from "../state/match.js";
+import { hasThrown, isCaughtUp, isChallenge, lastRoundOf, mayThrow } from "../state/match.js";
 import { roundsIn, throwsOf } from "../state/rules.js";
 import { button, html, icon, iconButton, link, setChildren, setText } from "./dom.js";
+import { MOOD_AFTER } from "./faces.js";
 import { feedbackSwitches, playCue } from "./feedback.js";
 import { handIcon } from "./hands.js";
+import { formatNumber, sentences, t } from "./language.js";
 import { heading } from "./parts.js";
 import { Stage } from "./stage.js";
 import {
+  botId,
   botName,
-  capitalised,
+  botText,
   describeEarlyEnding,
-  describeLength,
   describeMemory,
+  describeTerms,
   describeThrows,
   formatTimeLeft,
   matchVerdict,
   playerName,
   roundVerdict,
+  shownName,
+  UNNAMED_GUEST,
 } from "./words.js";
 
 /** @import { Sides } from "./words.js" */
@@ -26,7 +31,9 @@ import {
  * @typedef {object} Debrief What is added to the ending of a match against a bot.
  * @property {string} [news] What the match did for the player's place on the ladder.
  * @property {HTMLElement} [offer] A button for the next match on the ladder.
- * @property {string} [habit]
+ * @property {HTMLElement} [stars] The stars that the match earned.
+ * @property {HTMLElement} [hint] A hint at the bot's habit.
+ * @property {string} [habit] The player's own habit.
  */
 
 /**
@@ -70,9 +77,19 @@ export class PlayerCard {
    * @param {string} [note]
    */
   update(wins, note = "") {
-    setText(this.wins, String(wins));
+    setText(this.wins, formatNumber(wins));
     setText(this.note, note);
   }
+}
+
+/**
+ * @param {Throw} thrown
+ * @param {(event: MouseEvent) => void} onclick
+ * @returns {HTMLElement}
+ */
+export function throwButton(thrown, onclick) {
+  const label = html("span", {}, t(`throw.${thrown}`));
+  return html("button", { type: "button", class: `button throw ${thrown}`, onclick }, handIcon(thrown, ""), label);
 }
 
 export class MatchView {
@@ -86,12 +103,14 @@ export class MatchView {
     this.started = started;
     this.actions = actions;
     this.signal = signal;
-    this.againstBot = Boolean(seat?.start.bot);
+    // A watcher has no seat to tell by, but no account may have a bot's name.
+    const hasBotsName = !started.opponentIsGuest && botText(started.opponentName, "name");
+    this.againstBot = Boolean(seat ? seat.start.bot : hasBotsName);
     this.roundsBotRemembers = seat?.remembered;
     /** @type {Sides} */
     this.sides = {
-      mine: started.playerName,
-      theirs: this.againstBot ? botName(started.opponentName) : started.opponentName,
+      mine: shownName(started.playerName),
+      theirs: this.againstBot ? botName(started.opponentName) : shownName(started.opponentName),
       watched: !seat,
     };
     /** The rounds up to this one need no shake: they have had it, or were played before the page opened. */
@@ -101,20 +120,27 @@ export class MatchView {
     this.isShaking = false;
     this.isEndingDrawn = false;
 
-    this.stage = new Stage(this.againstBot, signal);
+    this.stage = new Stage(this.againstBot ? botId(started.opponentName) : undefined, signal);
     this.myCard = new PlayerCard("mine", this.myLabel());
-    this.theirCard = new PlayerCard("theirs", playerName(this.sides.theirs, started.opponentIsGuest));
+    const theirLabel = this.againstBot ? this.sides.theirs : playerName(started.opponentName, started.opponentIsGuest);
+    this.theirCard = new PlayerCard("theirs", theirLabel);
     this.title = html("span");
-    this.clock = html("span", { class: "clock", role: "timer", "aria-label": "Time left" });
-    this.proof = html("p", { class: "proof", hidden: true }, icon("shield"), "No peeking");
+    this.clock = html("span", { class: "clock", role: "timer", "aria-label": t("match.clockLabel") });
+    this.proof = html("p", { class: "proof", hidden: true }, icon("shield"), t("match.noPeeking"));
     this.hint = html("p", { class: "hint", "aria-live": "polite" });
+    this.arena = html("div", { class: "arena" }, this.stage.element, this.clock, this.proof, this.hint);
     this.headline = html("strong");
     this.detail = html("span");
-    this.commentary = html("p", { class: "told", role: "status" }, this.headline, " ", this.detail);
-    this.history = html("ol", { class: "history", "aria-label": "Rounds so far" });
-    this.throwButtons = seat ? throwsOf(started.variant).map((thrown) => this.throwButton(thrown)) : [];
+    const chant = html("strong", { class: "chant", "aria-hidden": "true" }, t("game.chant"));
+    this.commentary = html("p", { class: "told", role: "status" }, chant, this.headline, " ", this.detail);
+    this.history = html("ol", { class: "history", "aria-label": t("match.historyLabel") });
+    this.throwButtons = seat ? throwsOf(started.variant).map((thrown) => this.guardedThrowButton(thrown)) : [];
     this.controls = html("div", { class: `controls throws of-${this.throwButtons.length}` }, ...this.throwButtons);
-    this.rematchButton = button(this.againstBot ? "Play again" : "Rematch", actions.playAgain, "primary");
+    this.rematchButton = button(
+      t(this.againstBot ? "button.playAgain" : "match.rematchButton"),
+      actions.playAgain,
+      "primary",
+    );
     this.element = this.layOut();
 
     const ticker = setInterval(() => this.drawOverlays(), CLOCK_TICK_MS);
@@ -162,7 +188,7 @@ export class MatchView {
     if (this.sides.watched) {
       return playerName(name, this.started.playerIsGuest);
     }
-    return name === "Guest" ? "You" : name;
+    return name === UNNAMED_GUEST ? t("name.you") : shownName(name);
   }
 
   /**
@@ -170,21 +196,22 @@ export class MatchView {
    * @returns {HTMLElement}
    */
   layOut() {
-    const winsNeeded = this.started.firstTo ? html("small", {}, describeLength(this.started)) : undefined;
+    const { firstTo } = this.started;
+    const winsNeeded = firstTo ? html("small", {}, describeTerms({ firstTo })) : undefined;
     const header = html(
       "header",
       { class: "bar" },
-      iconButton("Leave", "close", this.actions.leave),
+      iconButton(t("button.leave"), "close", this.actions.leave),
       heading(this.title, " ", winsNeeded),
       ...feedbackSwitches(),
-      iconButton("Help", "help", this.actions.showHelp),
+      iconButton(t("button.help"), "help", this.actions.showHelp),
     );
     return html(
       "div",
       { class: this.sides.watched ? "match watched" : "match" },
       header,
       html("div", { class: "scores" }, this.myCard.element, this.theirCard.element),
-      html("div", { class: "arena" }, this.stage.element, this.clock, this.proof, this.hint),
+      this.arena,
       this.commentary,
       this.history,
       this.controls,
@@ -197,21 +224,19 @@ export class MatchView {
    * @param {Throw} thrown
    * @returns {HTMLElement}
    */
-  throwButton(thrown) {
+  guardedThrowButton(thrown) {
     /** @type {{round: number, couldThrow: boolean} | undefined} */
     let press;
-    const attributes = { type: "button", class: `button throw ${thrown}` };
-    const element = html("button", attributes, handIcon(thrown, ""), capitalised(thrown));
-    element.addEventListener("pointerdown", () => {
-      press = { round: this.state.open.round, couldThrow: this.canThrow() };
-    });
-    element.addEventListener("click", (event) => {
+    const element = throwButton(thrown, (event) => {
       const isFromKeyboard = event.detail === 0;
       const isMistimed = press && (!press.couldThrow || press.round !== this.state.open.round);
       if (isFromKeyboard || !isMistimed) {
         this.throw(thrown);
       }
       press = undefined;
+    });
+    element.addEventListener("pointerdown", () => {
+      press = { round: this.state.open.round, couldThrow: this.canThrow() };
     });
     return element;
   }
@@ -271,7 +296,7 @@ export class MatchView {
    */
   drawRounds() {
     const { rounds, score, open, finished } = this.state;
-    const lastRound = rounds.at(-1);
+    const lastRound = lastRoundOf(this.state);
     if (!lastRound || this.isWaiting()) {
       // The player's unrevealed throw is drawn as a fist, since the opponent may be looking at this
       // screen.
@@ -289,20 +314,23 @@ export class MatchView {
   /** @private */
   drawCommentary() {
     const { sides } = this;
-    const { rounds, score, open, finished } = this.state;
-    const lastRound = rounds.at(-1);
-    const lastThrows = lastRound ? `${describeThrows(lastRound.yours, lastRound.theirs)}.` : "";
-    const spokenScore = `Score ${score.wins} to ${score.losses}.`;
+    const { score, open, finished } = this.state;
+    const opponent = { name: sides.theirs };
+    const lastRound = lastRoundOf(this.state);
+    const lastThrows = lastRound ? describeThrows(lastRound.yours, lastRound.theirs) : "";
+    const spokenScore = t("match.spokenScore", score);
     if (finished) {
       this.say(matchVerdict(finished, sides), describeEarlyEnding(finished, sides) ?? lastThrows, spokenScore);
     } else if (this.isWaiting()) {
-      this.say("You are ready!", open.locked ? "" : `Waiting for ${sides.theirs}…`);
+      const mayLeave = isChallenge(this.started) && t("challenge.comeBackAdvice");
+      this.say(t("match.youAreReady"), open.locked ? "" : sentences(t("match.waitingFor", opponent), mayLeave));
     } else if (lastRound) {
       this.say(lastThrows, roundVerdict(lastRound.outcome, sides), spokenScore);
     } else if (sides.watched) {
-      this.say("Here we go!", "");
+      this.say(t("match.watcherStart"), "");
     } else {
-      this.say("Pick your throw!", `You are playing ${sides.theirs}. ${describeMemory(this.roundsBotRemembers)}`);
+      const memory = describeMemory(this.roundsBotRemembers);
+      this.say(t("match.pickThrow"), sentences(t("match.youArePlaying", opponent), memory));
     }
   }
 
@@ -323,16 +351,17 @@ export class MatchView {
   /** @private */
   drawTitle() {
     const { open, finished } = this.state;
-    const outOf = this.started.rounds ? ` of ${this.started.rounds}` : "";
-    setText(this.title, finished ? "Match over" : `Round ${open.round}${outOf}`);
+    const { rounds } = this.started;
+    const roundTitle = t(rounds ? "match.roundOfTitle" : "match.roundTitle", { round: open.round, rounds });
+    setText(this.title, finished ? t("match.overTitle") : roundTitle);
   }
 
   /** @private */
   drawPlayers() {
     const { score, open, finished, status } = this.state;
     if (finished) {
-      this.myCard.update(score.wins, finished.outcome === "win" ? "★ Winner" : "");
-      this.theirCard.update(score.losses, finished.outcome === "loss" ? "★ Winner" : "");
+      this.myCard.update(score.wins, finished.outcome === "win" ? t("match.player.winner") : "");
+      this.theirCard.update(score.losses, finished.outcome === "loss" ? t("match.player.winner") : "");
     } else {
       this.myCard.update(score.wins, turnNote(hasThrown(this.state), status.playerAway));
       this.theirCard.update(score.losses, turnNote(Boolean(open.locked), status.opponentAway));
@@ -355,7 +384,7 @@ export class MatchView {
    * @private
    */
   drawOverlays() {
-    const { status, finished, offline, open, rounds } = this.state;
+    const { status, finished, offline, open } = this.state;
     const deadline = finished || offline ? undefined : status.deadline;
     const timeLeft = (deadline ?? Infinity) - Date.now();
     const isUrgent = timeLeft < CLOCK_URGENT_BELOW_MS;
@@ -368,7 +397,7 @@ export class MatchView {
 
     const hint = this.hintText(isUrgent);
     setText(this.hint, hint);
-    const isProofShown = rounds.at(-1)?.proven && !hint && !open.mine && !this.isShaking;
+    const isProofShown = lastRoundOf(this.state)?.proven && !hint && !open.mine && !this.isShaking;
     this.proof.hidden = !isProofShown;
   }
 
@@ -380,16 +409,16 @@ export class MatchView {
   hintText(isUrgent) {
     const { status, finished, offline, open } = this.state;
     if (finished) {
-      return status.rematchOffered ? `${this.sides.theirs} wants a rematch!` : "";
+      return status.rematchOffered ? t("match.rematchOffered", { name: this.sides.theirs }) : "";
     }
     if (offline) {
-      return open.mine ? "No connection. Trying again… Your throw is saved." : "No connection. Trying again…";
+      return sentences(t("match.offline"), open.mine && t("match.throwSaved"));
     }
     if (isUrgent && this.canThrow()) {
-      return "Hurry! Time is nearly up.";
+      return t("match.hurry");
     }
-    if (status.opponentAway && !this.sides.watched) {
-      return `${this.sides.theirs} is away, and may come back.`;
+    if (status.opponentAway && !this.sides.watched && !isChallenge(this.started)) {
+      return t("match.opponentAway", { name: this.sides.theirs });
     }
     return "";
   }
@@ -401,6 +430,8 @@ export class MatchView {
    */
   drawEnding(finished) {
     this.isEndingDrawn = true;
+    this.element.classList.add("over");
+    this.stage.showMood(MOOD_AFTER[finished.outcome]);
     const isCelebrated = this.sides.watched ? finished.outcome !== "draw" : finished.outcome === "win";
     if (isCelebrated) {
       this.stage.celebrate();
@@ -410,17 +441,17 @@ export class MatchView {
     const hadFocus = this.controls.contains(document.activeElement);
     this.controls.className = "controls ending";
     if (this.actions.backToTournament) {
-      setChildren(this.controls, button("Back to the tournament", this.actions.backToTournament));
+      setChildren(this.controls, button(t("tournament.backButton"), this.actions.backToTournament));
     } else {
-      setChildren(this.controls, !this.sides.watched && this.rematchButton, link("Home", "/"));
+      setChildren(this.controls, !this.sides.watched && this.rematchButton, link(t("button.home"), "./"));
     }
-    if (this.againstBot) {
+    if (this.againstBot && !this.sides.watched) {
       this.actions.debrief(finished).then((debrief) => this.drawDebrief(debrief));
     }
 
-    this.controls.inert = true;
+    this.controls.setAttribute("aria-busy", "true");
     setTimeout(() => {
-      this.controls.inert = false;
+      this.controls.removeAttribute("aria-busy");
       if (hadFocus) {
         this.controls.querySelector("button")?.focus();
       }
@@ -428,20 +459,26 @@ export class MatchView {
   }
 
   /**
-   * Adds to a bot match's ending the ladder news, a button for the next bot, and the player's
-   * habit.
+   * Adds to a bot match's ending the ladder news, the stars, a button for the next bot, a hint, and the
+   * player's habit.
    * @private
    * @param {Debrief} debrief
    */
-  drawDebrief({ news, offer, habit }) {
+  drawDebrief({ news, stars, offer, hint, habit }) {
     // A tournament's entrant is not told of the ladder of bots, which would lead them away.
     if (news && !this.actions.backToTournament) {
       this.commentary.append(" ", html("b", { class: "news" }, news));
+      if (stars) {
+        this.arena.append(stars);
+      }
       if (offer) {
         this.rematchButton.classList.remove("primary");
         this.controls.classList.add("offering");
         this.controls.prepend(offer);
       }
+    }
+    if (hint) {
+      this.commentary.append(" ", hint);
     }
     if (habit) {
       this.commentary.append(" ", html("small", { class: "habit" }, habit));
@@ -456,9 +493,9 @@ export class MatchView {
  */
 function turnNote(isReady, isAway) {
   if (isReady) {
-    return "✓ Ready";
+    return t("match.player.ready");
   }
-  return isAway ? "! Away" : "Thinking…";
+  return t(isAway ? "match.player.away" : "match.player.thinking");
 }
 
 /**
@@ -468,7 +505,8 @@ function turnNote(isReady, isAway) {
  * @returns {HTMLElement}
  */
 function roundChip({ number, yours, theirs, outcome }, sides) {
-  const label = `Round ${number}: ${describeThrows(yours, theirs)}. ${roundVerdict(outcome, sides)}`;
+  const verdict = roundVerdict(outcome, sides);
+  const label = t("match.historyItemLabel", { round: number, throws: describeThrows(yours, theirs), verdict });
   const picture = html(
     "span",
     { role: "img", "aria-label": label, title: label },

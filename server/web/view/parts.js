@@ -1,12 +1,16 @@
 // The layouts, dialogs and forms that several screens share.
 
-import { throwsOf, VERBS } from "../state/rules.js";
+import { BEATS, throwsOf } from "../state/rules.js";
 import { currentAccount, isProgressUnsaved, load, save } from "../state/saved.js";
-import { button, field, html, icon, select, setText } from "./dom.js";
+import { button, field, html, icon, link, select, setChildren } from "./dom.js";
 import { handIcon } from "./hands.js";
+import { t } from "./language.js";
 import { describeThrows, problemInOneLine } from "./words.js";
 
+/** @import { RpcError } from "../connection/rpc.js" */
 /** @import { Child } from "./dom.js" */
+
+const FOCUSABLE = "a, button, select, input:not([tabindex])";
 
 /**
  * A screen's title. It can take the focus, so that a screen reader says it when the screen opens.
@@ -33,7 +37,7 @@ export function backLink(label, href) {
  * @returns {HTMLElement}
  */
 export function page(title, ...children) {
-  const header = html("header", { class: "bar" }, backLink("Home", "/"), heading(title));
+  const header = html("header", { class: "bar" }, backLink(t("button.home"), "./"), heading(title));
   return html("div", { class: "page" }, header, ...children);
 }
 
@@ -58,20 +62,50 @@ export function card(title, ...children) {
 }
 
 /**
- * Opens a modal dialog. Each of its buttons closes it, except one with the class `stays`.
+ * Opens a modal dialog. Each of its buttons closes it, except one with the class `stays`. Safari has `showModal`
+ * only from 15.4, so the backdrop, the focus and the Escape key are handled here.
  * @param {string} title
  * @param {Child[]} children
  */
 export function openDialog(title, ...children) {
-  const dialog = html("dialog", { "aria-label": title }, html("h2", {}, title), ...children);
-  dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("click", ({ target }) => {
+  const opener = document.activeElement;
+  const attributes = { open: true, role: "dialog", "aria-modal": "true", "aria-label": title, tabindex: -1 };
+  const dialog = html("dialog", attributes, html("h2", {}, title), ...children);
+  const backdrop = html("div", { class: "backdrop", tabindex: -1 }, dialog);
+
+  function close() {
+    backdrop.remove();
+    if (opener instanceof HTMLElement) {
+      opener.focus();
+    }
+  }
+
+  backdrop.addEventListener("click", ({ target }) => {
     if (target instanceof Element && target.closest("button:not(.stays)")) {
-      dialog.close();
+      close();
     }
   });
-  document.querySelector("main")?.append(dialog);
-  dialog.showModal();
+  backdrop.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      close();
+    } else if (event.key === "Tab") {
+      event.preventDefault();
+      moveFocus(dialog, event.shiftKey ? -1 : 1);
+    }
+  });
+  document.querySelector("main")?.append(backdrop);
+  moveFocus(dialog, 1);
+}
+
+/**
+ * Moves the focus to the next or the previous control of a dialog, round and round.
+ * @param {HTMLElement} dialog
+ * @param {1 | -1} step
+ */
+function moveFocus(dialog, step) {
+  const controls = /** @type {HTMLElement[]} */ ([...dialog.querySelectorAll(FOCUSABLE)]);
+  const next = controls.indexOf(/** @type {HTMLElement} */ (document.activeElement)) + step;
+  controls[(next + controls.length) % controls.length]?.focus();
 }
 
 /**
@@ -92,7 +126,7 @@ export function dismissButton(label, className) {
  * @returns {HTMLFormElement}
  */
 export function form(buttonLabel, submit, ...fields) {
-  const complaint = html("p", { class: "complaint", role: "alert" });
+  const complaint = html("div", { class: "complaint stack", role: "alert" });
   const submitButton = html("button", { class: "button primary" }, buttonLabel);
   const element = html("form", { class: "stack" }, ...fields, complaint, submitButton);
   let isSubmitting = false;
@@ -102,15 +136,41 @@ export function form(buttonLabel, submit, ...fields) {
       return;
     }
     isSubmitting = true;
-    setText(complaint, "");
+    setChildren(complaint);
     try {
       await submit();
     } catch (error) {
-      setText(complaint, problemInOneLine(error));
+      setChildren(complaint, problemInOneLine(error), signInOffer(error));
     }
     isSubmitting = false;
   });
+  translateValidation(element);
   return element;
+}
+
+/**
+ * Makes a form complain of an empty field or a bad number in the page's language, which may not be the browser's.
+ * @param {HTMLFormElement} element
+ */
+export function translateValidation(element) {
+  for (const input of element.querySelectorAll("input")) {
+    input.addEventListener("input", () => input.setCustomValidity(""));
+    input.addEventListener("invalid", () => {
+      input.setCustomValidity(input.max ? t("form.countInvalid", { max: Number(input.max) }) : t("form.fieldEmpty"));
+    });
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {HTMLElement | undefined} A link to sign in, if the error is that the typed name is an account's.
+ */
+export function signInOffer(error) {
+  const { reason, message } = /** @type {RpcError} */ (error);
+  // The same reason is given for a banned name and for another entrant's, where signing in cannot help.
+  const isAccountsName = reason === "NAME_TAKEN" && message.includes("account");
+  const address = new URL("#account/signin", location.href);
+  return isAccountsName ? link(t("account.signIn.offer"), address.href) : undefined;
 }
 
 /**
@@ -118,7 +178,7 @@ export function form(buttonLabel, submit, ...fields) {
  * @returns {HTMLSelectElement}
  */
 export function variantSelect(chosen) {
-  return select({ classic: "Rock, paper, scissors", lizard_spock: "With lizard and Spock" }, chosen);
+  return select({ classic: t("game.variant.classic"), lizard_spock: t("game.variant.lizard_spock") }, chosen);
 }
 
 /**
@@ -126,7 +186,7 @@ export function variantSelect(chosen) {
  * @param {string} [placeholder]
  * @returns {HTMLElement}
  */
-export function nameField(placeholder = "Guest") {
+export function nameField(placeholder = t("name.guest")) {
   const account = currentAccount();
   const input = html("input", {
     value: account?.name ?? load("name"),
@@ -136,7 +196,7 @@ export function nameField(placeholder = "Guest") {
     enterkeyhint: "go",
   });
   input.addEventListener("input", () => save("name", input.value));
-  return field("Your name", input);
+  return field(t("name.field"), input);
 }
 
 /** @returns {HTMLElement | undefined} A warning, once if progress was damaged, and always if it cannot be saved. */
@@ -146,9 +206,9 @@ export function storageWarning() {
   let warning;
   if (load("progressLost")) {
     save("progressLost", false);
-    warning = "Your saved progress could not be read, so the game starts afresh.";
+    warning = t("home.progressLost");
   } else if (isProgressUnsaved()) {
-    warning = "This browser cannot save your progress. It lasts until you leave the page.";
+    warning = t("home.progressUnsaved");
   }
   return warning ? html("p", { class: "advice", role: "alert" }, warning) : undefined;
 }
@@ -162,8 +222,8 @@ export function rulesList(variant) {
   const list = html("ul", { class: "rules" });
   for (const winner of throws) {
     for (const loser of throws) {
-      if (VERBS[winner][loser]) {
-        list.append(html("li", {}, handIcon(winner), describeThrows(winner, loser), handIcon(loser)));
+      if (BEATS[winner].includes(loser)) {
+        list.append(html("li", {}, handIcon(winner), html("span", {}, describeThrows(winner, loser)), handIcon(loser)));
       }
     }
   }

@@ -1,6 +1,7 @@
 // Shows a link for others to open: as text to copy or share, and as a QR code.
 
 import { button, html, setText } from "./dom.js";
+import { t } from "./language.js";
 
 /** Matches a URL whose host means "this computer", and so is of no use on another device. */
 const LOCAL_URL = /^\w+:\/\/(([^/]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])[:/]/i;
@@ -9,9 +10,17 @@ const LOCAL_URL = /^\w+:\/\/(([^/]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?
  * @param {ServerInfo} server
  * @returns {string} The URL at which others reach this server, with no slash at its end.
  */
-export function publicUrl({ publicAddress = location.origin }) {
+export function publicUrl({ publicAddress = document.baseURI }) {
   const url = publicAddress.includes("://") ? publicAddress : `${location.protocol}//${publicAddress}`;
   return url.replace(/\/$/, "");
+}
+
+/**
+ * @param {string} url
+ * @returns {boolean}
+ */
+export function isLocalUrl(url) {
+  return LOCAL_URL.test(url);
 }
 
 /**
@@ -22,21 +31,24 @@ export function publicUrl({ publicAddress = location.origin }) {
  */
 export function invitationCard(code, server) {
   const url = `${publicUrl(server)}/${code}`;
-  const picture = LOCAL_URL.test(url) ? localLinkAdvice(server) : qrCode(code, url);
-  const letters = html("p", { class: "code" }, html("small", {}, "Code "), html("strong", {}, code));
-  return html("div", { class: "invitation" }, picture, html("div", { class: "stack" }, letters, shareBox("Link", url)));
+  const picture = isLocalUrl(url)
+    ? localLinkAdvice(server)
+    : html("img", { class: "qr", src: qrCodeAddress(code, url), alt: t("share.qrCodeLabel") });
+  const letters = html("strong", { dir: "ltr", translate: "no" }, code);
+  const caption = html("p", { class: "code" }, html("small", {}, t("share.codeLabel")), " ", letters);
+  const inWriting = html("div", { class: "stack" }, caption, shareBox(t("share.linkLabel"), url));
+  return html("div", { class: "invitation" }, picture, inWriting);
 }
 
 /**
- * The server draws the QR code. `?https` makes it encode an https link, since it cannot tell if a
- * proxy adds TLS.
- * @param {string} code
- * @param {string} url
- * @returns {HTMLElement}
+ * The server draws QR codes. It cannot tell if a proxy adds TLS or strips a path, so the query says both.
+ * @param {string} name A code, or "secret-link".
+ * @param {string} url The link that the QR code is to hold.
+ * @returns {string}
  */
-function qrCode(code, url) {
-  const query = url.startsWith("https:") ? "?https" : "";
-  return html("img", { class: "qr", src: `/${code}.svg${query}`, alt: "QR code of the link" });
+export function qrCodeAddress(name, url) {
+  const scheme = url.startsWith("https:") ? "https&" : "";
+  return `${name}.svg?${scheme}root=${new URL(document.baseURI).pathname}`;
 }
 
 /**
@@ -47,10 +59,11 @@ function localLinkAdvice(server) {
   return html(
     "p",
     { class: "advice" },
-    html("strong", {}, "This link works only on this computer. "),
-    "To let phones in, start the server with ",
-    server.loopbackOnly && html("code", {}, "--listen 0.0.0.0:PORT"),
-    html("code", {}, "--public-address HOST:PORT"),
+    html("strong", {}, t("share.localOnly")),
+    " ",
+    t("share.localOnlyAdvice"),
+    server.loopbackOnly && html("code", { dir: "ltr", translate: "no" }, "--listen 0.0.0.0:PORT"),
+    html("code", { dir: "ltr", translate: "no" }, "--public-address HOST:PORT"),
   );
 }
 
@@ -61,25 +74,25 @@ function localLinkAdvice(server) {
  * @returns {HTMLElement}
  */
 export function shareBox(label, url) {
-  const input = html("input", { class: "url", value: url, readonly: true, "aria-label": label });
+  const input = html("input", { class: "url", dir: "ltr", value: url, readonly: true, "aria-label": label });
   input.addEventListener("focus", () => input.select());
 
-  const copyButton = button("Copy link", copy, "stays");
+  const copyButton = button(t("share.copyButton"), copy, "stays");
   copyButton.setAttribute("aria-live", "polite");
   /** @returns {Promise<void>} */
   async function copy() {
     if (await copyToClipboard(input)) {
-      setText(copyButton, "Copied!");
+      setText(copyButton, t("share.copied"));
       copyButton.focus();
     } else {
-      setText(copyButton, "Copy it from the box");
+      setText(copyButton, t("share.copyByHand"));
     }
   }
 
   const buttons = html("div", { class: "row" }, copyButton);
   if ("share" in navigator) {
     // Sharing rejects when the player closes the sheet, which is no error.
-    buttons.append(button("Share", () => navigator.share({ url }).catch(() => {}), "stays"));
+    buttons.append(button(t("share.shareButton"), () => navigator.share({ url }).catch(() => {}), "stays"));
   }
   return html("div", { class: "stack" }, input, buttons);
 }

@@ -2,7 +2,10 @@
 // This file says what is on the stage, and stage.css says how it moves.
 
 import { html, setChildren, svg } from "./dom.js";
+import { face, MOOD_AFTER } from "./faces.js";
 import { hand, rays } from "./hands.js";
+
+/** @import { Mood } from "./faces.js" */
 
 /** The small pieces that fly when hands meet. */
 const SHAPES = {
@@ -17,8 +20,6 @@ const SHAPES = {
 /** Pictures that stay after a reveal, as paths by their CSS class. They leave the loser, near (130, 0), in sight. */
 const PROPS = {
   bang: { flash: "M30-112l18 60 54-32-22 58 60 20-60 20 28 60-58-34-18 66-20-66-54 38 26-60-64-20 60-24-26-58 54 32z" },
-  sheet: { white: "M84-86L212-72 204 22 76 8z", ruled: "M102-60l88 10M100-38l88 10M98-16l52 6" },
-  verdict: { white: "M150-104l70 4-4 72-70-4z", wrong: "M166-76l36 2M165-58l36 2M194-90l-22 48" },
   dashes: { cut: "M28 22L190 2" },
   beam: { white: "M-60 0L196-84Q250 0 196 84z" },
   bolt: { flash: "M96-112L66-52h26L78-2l60-70h-28l26-40z" },
@@ -41,9 +42,9 @@ const PROPS_BEHIND_THE_HANDS = ["bang", "beam"];
  */
 const EFFECTS = {
   "rock scissors": { winner: "punch", loser: "broken", shape: "shard", colour: "#dfe6f2", prop: "bang" },
-  "rock lizard": { winner: "pound", loser: "flat", shape: "star", colour: "#ffd23f" },
-  "paper rock": { winner: "reach", loser: "covered", shape: "star", colour: "#fff", prop: "sheet" },
-  "paper spock": { winner: "reach", loser: "baffled", shape: "cross", colour: "#ffd23f", prop: "verdict" },
+  "rock lizard": { winner: "stomp", loser: "flat", shape: "star", colour: "#ffd23f" },
+  "paper rock": { winner: "cover", loser: "covered", shape: "star", colour: "#fff" },
+  "paper spock": { winner: "reach", loser: "baffled", shape: "cross", colour: "#ffd23f" },
   "scissors paper": { winner: "snap", loser: "limp", shape: "scrap", colour: "#fff", prop: "dashes" },
   "scissors lizard": { winner: "snap", loser: "startled", shape: "shard", colour: "#6fdc6a" },
   "lizard paper": { winner: "snap", loser: "eaten", shape: "crumb", colour: "#fff" },
@@ -51,6 +52,8 @@ const EFFECTS = {
   "spock rock": { winner: "aim", loser: "vaporized", shape: "bubble", colour: "#e4dcff", prop: "beam" },
   "spock scissors": { winner: "pound", loser: "broken", shape: "star", colour: "#dfe6f2", prop: "bolt" },
 };
+/** The crown that sits on the wrist of a round's winner. */
+const CROWN = "M-40-46L-46-84-26-68-12-92 2-68 22-84 16-46z";
 const PIECE_COUNT = 12;
 /** How far from the middle the hands meet, on the loser's side. */
 const IMPACT_X = 90;
@@ -60,15 +63,21 @@ const CONFETTI_COLOURS = ["#ffd23f", "#fff", "#5fe0a8", "#ff9ecb", "#8fd3ff"];
 const SLEEVE_LENGTH = 1400;
 const MAX_TILT_RADIANS = 1.05;
 
-/** The picture in the middle of a match. The player's hand comes from the left, and the opponent's from the right. */
+/** The picture in the middle of a match. The player's hand comes from the side on which a line of text begins. */
 export class Stage {
   /**
-   * @param {boolean} againstBot
+   * @param {string | undefined} bot The name of the bot whose face is shown, if the opponent is one.
    * @param {AbortSignal} signal
    */
-  constructor(againstBot, signal) {
+  constructor(bot, signal) {
+    this.bot = bot;
+    this.portrait = html("div", { class: "portrait" });
     this.myArm = svg("g");
     this.theirArm = svg("g");
+    this.mySide = svg("g", { class: "mine", transform: "translate(-212)" }, this.myArm);
+    const theirs = { class: bot ? "theirs bot" : "theirs", transform: "scale(-1 1) translate(-212)" };
+    this.theirSide = svg("g", theirs, this.theirArm);
+    this.arms = svg("g", {}, this.theirSide, this.mySide);
     this.behindHands = svg("g");
     this.beforeHands = svg("g");
     this.party = html("div", { class: "party" });
@@ -81,16 +90,11 @@ export class Stage {
       svg("path", { class: "half theirs", d: "M240-1500H1500V1500H-240L14 30-14-30z" }),
       rays(),
       this.behindHands,
-      svg(
-        "g",
-        { class: againstBot ? "theirs bot" : "theirs", transform: "scale(-1 1) translate(-212)" },
-        this.theirArm,
-      ),
-      svg("g", { class: "mine", transform: "translate(-212)" }, this.myArm),
+      this.arms,
       this.beforeHands,
     );
     this.picture = svg("svg", { class: "scene" }, this.scene);
-    this.element = html("div", { class: "stage", "aria-hidden": "true" }, this.picture, this.party);
+    this.element = html("div", { class: "stage", "aria-hidden": "true" }, this.picture, this.portrait, this.party);
 
     const observer = new ResizeObserver((entries) => this.fitTo(entries[0].contentRect));
     observer.observe(this.element);
@@ -110,27 +114,43 @@ export class Stage {
     // Drawing the same fists again would restart their animation.
     if (moves !== this.restingMoves) {
       this.pose(arm("rock", myMove), arm("rock", theirMove));
+      this.showMood("calm");
       this.restingMoves = moves;
     }
   }
 
   shake() {
     this.pose(arm("rock", "shake"), arm("rock", "shake"));
+    this.showMood("eager");
   }
 
-  /** @param {Round} round */
+  /**
+   * Shows a round. The winning hand wears a crown and lies over the other, whose half of the stage goes dull.
+   * @param {Round} round
+   */
   reveal({ yours, theirs, outcome }) {
     if (outcome === "draw") {
       this.pose(arm(yours, "bump"), arm(theirs, "bump"));
       this.beforeHands.append(burst("crumb", "#fff", 0));
     } else if (outcome === "win") {
       const effect = EFFECTS[`${yours} ${theirs}`];
-      this.pose(arm(yours, effect.winner), arm(theirs, effect.loser));
+      this.pose(crowned(arm(yours, effect.winner)), arm(theirs, effect.loser));
+      this.arms.append(this.mySide);
       this.addEffect(effect);
     } else {
       const effect = EFFECTS[`${theirs} ${yours}`];
-      this.pose(arm(yours, effect.loser), arm(theirs, effect.winner));
+      this.pose(arm(yours, effect.loser), crowned(arm(theirs, effect.winner)));
+      this.arms.append(this.theirSide);
       this.addEffect(effect, "scale(-1 1)");
+    }
+    this.scene.setAttribute("data-outcome", outcome);
+    this.showMood(MOOD_AFTER[outcome]);
+  }
+
+  /** @param {Mood} mood How the bot looks, if the opponent is one. */
+  showMood(mood) {
+    if (this.bot) {
+      setChildren(this.portrait, face(this.bot, mood));
     }
   }
 
@@ -158,6 +178,7 @@ export class Stage {
     setChildren(this.theirArm, theirs);
     setChildren(this.behindHands);
     setChildren(this.beforeHands);
+    this.scene.removeAttribute("data-outcome");
     this.restingMoves = "";
   }
 
@@ -188,7 +209,7 @@ export class Stage {
     const tilt = Math.max(0, Math.min(MAX_TILT_RADIANS, wantedTilt));
     // The room that both hands need at this tilt, in SVG units.
     const handsWidth = 490 * Math.cos(tilt) + 70 * Math.sin(tilt);
-    const handsHeight = 450 * Math.sin(tilt) + 215 * Math.cos(tilt) ** 2;
+    const handsHeight = 450 * Math.sin(tilt) + 245 * Math.cos(tilt) ** 2;
     const unitsPerPixel = Math.max(handsWidth / width, handsHeight / height);
     const viewWidth = width * unitsPerPixel;
     const viewHeight = height * unitsPerPixel;
@@ -204,6 +225,15 @@ export class Stage {
  */
 function arm(thrown, move) {
   return svg("g", { class: `arm ${move}` }, hand(thrown, SLEEVE_LENGTH));
+}
+
+/**
+ * @param {SVGElement} winningArm
+ * @returns {SVGElement}
+ */
+function crowned(winningArm) {
+  winningArm.append(svg("path", { class: "prop crown", d: CROWN }));
+  return winningArm;
 }
 
 /**

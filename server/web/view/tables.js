@@ -1,6 +1,7 @@
 // Tables of figures, and lists that the server gives a page at a time.
 
 import { html } from "./dom.js";
+import { formatNumber, t } from "./language.js";
 import { form } from "./parts.js";
 
 /** @import { Child } from "./dom.js" */
@@ -10,7 +11,7 @@ import { form } from "./parts.js";
  * @returns {string}
  */
 export function formatCount(count = 0) {
-  return BigInt(count).toLocaleString("en");
+  return formatNumber(BigInt(count));
 }
 
 /**
@@ -41,7 +42,7 @@ export function table(columnTitles, body) {
 export async function fillByPages(list, fetchPage) {
   /** @type {string | undefined} */
   let pageToken;
-  const showMore = form("Show more", addPage);
+  const showMore = form(t("button.showMore"), addPage);
 
   /** @returns {Promise<void>} */
   async function addPage() {

@@ -1,6 +1,10 @@
-// Puts a match and its troubles into words that a child knows. Rounds are told as the terminal client tells them.
+// Picks the words for names, a match and its troubles, from the texts of the reader's language.
 
-import { roundsIn, VERBS } from "../state/rules.js";
+import { BEATS, roundsIn } from "../state/rules.js";
+import { formatNumber, hasText, nounWithAdjective, t } from "./language.js";
+
+/** @import { RpcError } from "../connection/rpc.js" */
+/** @import { TextKey } from "./language.js" */
 
 /** @typedef {{mine: string, theirs: string, watched?: boolean}} Sides Two names. If `watched`, neither is the reader. */
 /** @typedef {{title: string, advice: string}} Problem What went wrong, and what to do next. */
@@ -10,60 +14,51 @@ const SECONDS_PER_DAY = 24 * SECONDS_PER_HOUR;
 /** From 100 minutes on, a time is shown in hours. */
 const MIN_SECONDS_AS_HOURS = 100 * 60;
 
+/** The names that the server gives to a guest who typed none, and in place of a deleted account's. */
+export const UNNAMED_GUEST = "Guest";
+const DELETED_PLAYER = "Deleted player";
+/** A made-up name is an adjective and an animal. The server adds a number to a name that is in use. */
+const TWO_WORD_NAME = /^(?<first>\w+) (?<second>\w+)(?: (?<number>[1-9]\d{0,5}))?$/;
+
 /**
- * The words for each of the server's error reasons.
- * @type {Record<string, Problem>}
+ * The words for a value that the server refuses, by the error's reason and the request's field.
+ * @type {Record<string, TextKey>}
  */
-export const PROBLEMS = {
-  UNKNOWN_CODE: {
-    title: "That code doesn't work",
-    advice: "Someone may have joined already, or it is too old. Check the letters, or ask your friend for a new link.",
-  },
-  UNKNOWN_TOKEN: { title: "That match is gone", advice: "It ended a while ago. You can start a new one." },
-  UNKNOWN_MATCH: { title: "That match is gone", advice: "It is not kept here any more." },
-  UNKNOWN_PLAYER: { title: "No such player", advice: "Nobody here has that name." },
-  NOBODY_JOINED: { title: "Nobody came", advice: "This invitation is closed now. You can make a new one." },
-  NO_REMATCH: { title: "No rematch this time", advice: "The other player has left. You can start a new match." },
-  SEAT_RESUMED: { title: "This match is open somewhere else", advice: "You can play it in only one place at a time." },
-  NAME_TAKEN: { title: "That name is taken", advice: "Someone here has that name, or one very like it. Pick another." },
-  UNKNOWN_PLAYER_TOKEN: {
-    title: "That secret code doesn't work",
-    advice: "It may be mistyped, or the player was changed or deleted.",
-  },
-  SIGN_IN_REQUIRED: { title: "Sign up first", advice: "Then your matches are kept for you." },
-  SHARED_KEY_REQUIRED: { title: "You need the password", advice: "Ask the person who runs this game." },
-  WRONG_SHARED_KEY: { title: "That is not the password", advice: "Ask the person who runs this game." },
-  TOO_MANY_WRONG_CODES: { title: "Too many wrong codes", advice: "Wait a minute, then try again." },
-  TOO_MANY_SIGNUPS: { title: "Too many new players at once", advice: "Wait a minute, then try again." },
-  TOO_FEW_ENTRANTS: { title: "Not yet", advice: "A tournament needs at least two players." },
-  INVITATION_ONLY: { title: "You need an invitation", advice: "Ask your friend for a link or a code." },
-  BUSY: { title: "The game is very busy", advice: "Wait a moment, then try again." },
+const FIELD_PROBLEMS = {
+  "INVALID_FIELD name": "error.field.nameInvalid",
+  "INVALID_FIELD player_name": "error.field.nameInvalid",
+  "OVER_LIMIT name": "error.field.nameTooLong",
+  "OVER_LIMIT player_name": "error.field.nameTooLong",
+  "OVER_LIMIT rounds": "error.field.tooManyRounds",
+  "OVER_LIMIT first_to": "error.field.tooManyRounds",
+  "OVER_LIMIT duration": "error.SELF_PLAY_TIME_LIMIT.advice",
+  "OVER_LIMIT turn_time": "error.field.turnTooLong",
 };
 
-/**
- * @param {string} text
- * @returns {string}
- */
-export function capitalised(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
+/** An error that the page finds itself. Its message is in the reader's language, and no other error's is. */
+export class Complaint extends Error {}
 
 /**
- * @param {Throw} thrown
+ * A name in the reader's language, if it is one that the server gave. Any other stays as it was typed.
+ * @param {string} name
  * @returns {string}
  */
-export function throwName(thrown) {
-  return thrown === "spock" ? "Spock" : thrown;
-}
-
-/**
- * @param {number} count
- * @param {string} noun
- * @returns {string} Such as "1 round" or "1,000 rounds".
- */
-export function counted(count, noun) {
-  const plural = count === 1 ? "" : "s";
-  return `${count.toLocaleString("en")} ${noun}${plural}`;
+export function shownName(name) {
+  if (name === UNNAMED_GUEST) {
+    return t("name.guest");
+  }
+  const { first, second, number } = name.match(TWO_WORD_NAME)?.groups ?? {};
+  const adjective = `madeUp.adjective.${first}`;
+  const animal = `madeUp.animal.${second}`;
+  let translated;
+  if (`${first} ${second}` === DELETED_PLAYER) {
+    translated = t("name.deleted");
+  } else if (hasText(adjective) && hasText(animal)) {
+    translated = nounWithAdjective(animal, adjective);
+  } else {
+    return name;
+  }
+  return number ? t("name.numbered", { name: translated, number }) : translated;
 }
 
 /**
@@ -73,16 +68,33 @@ export function counted(count, noun) {
  * @returns {string}
  */
 export function playerName(name, isGuest) {
-  return isGuest && name !== "Guest" ? `${name} (guest)` : name;
+  return isGuest && name !== UNNAMED_GUEST ? t("name.markedAsGuest", { name: shownName(name) }) : shownName(name);
 }
 
 /**
- * A bot's name is followed by "bot", since otherwise "Rock wins the round" would seem to be about a throw.
- * @param {string} name The server's name for the bot, which may have an argument after a colon.
+ * @param {string} name The server's name for a bot, which may have an argument after a colon.
+ * @returns {string} The name alone, by which the bot's texts and face are found.
+ */
+export function botId(name) {
+  return name.split(":")[0].trim().toLowerCase();
+}
+
+/**
+ * @param {string} name The server's name for a bot.
+ * @param {"name" | "about" | "hint"} kind
+ * @returns {string | undefined}
+ */
+export function botText(name, kind) {
+  const key = `bot.${botId(name)}.${kind}`;
+  return hasText(key) ? t(key) : undefined;
+}
+
+/**
+ * @param {string} name The server's name for a bot.
  * @returns {string}
  */
 export function botName(name) {
-  return `${capitalised(name.split(":")[0])} bot`;
+  return botText(name, "name") ?? name;
 }
 
 /**
@@ -97,25 +109,8 @@ export function participantName({ name, kind }) {
  * @param {Terms} terms
  * @returns {string}
  */
-export function describeLength({ rounds = 3, firstTo }) {
-  return firstTo ? `First to ${counted(firstTo, "win")}` : counted(rounds, "round");
-}
-
-/**
- * @param {Terms} terms
- * @param {string} [length] Words to use in place of the terms' own length.
- * @returns {string}
- */
-export function describeTerms(terms, length = describeLength(terms)) {
-  return terms.variant === "lizard_spock" ? `${length}, with lizard and Spock` : length;
-}
-
-/**
- * @param {number} rounds
- * @returns {string}
- */
-export function yourLastRounds(rounds) {
-  return rounds === 1 ? "your last round" : `your last ${counted(rounds, "round")}`;
+export function describeTerms({ variant = "classic", rounds = 3, firstTo }) {
+  return firstTo ? t(`terms.firstTo.${variant}`, { count: firstTo }) : t(`terms.rounds.${variant}`, { count: rounds });
 }
 
 /**
@@ -123,20 +118,32 @@ export function yourLastRounds(rounds) {
  * @returns {string}
  */
 export function describeMemory(rounds) {
-  return rounds ? `It remembers ${yourLastRounds(rounds)}.` : "";
+  return rounds ? t("bot.remembers", { count: rounds }) : "";
+}
+
+/**
+ * @param {FoundHabit} habit
+ * @returns {string}
+ */
+export function describeHabit({ cue, reply, thrown, earlierThrow, ...numbers }) {
+  return t(/** @type {TextKey} */ (`habit.${cue}.${reply}`), {
+    ...numbers,
+    throw: thrown && t(`throwInSentence.${thrown}`),
+    earlierThrow: earlierThrow && t(`throwInSentence.${earlierThrow}`),
+  });
 }
 
 /**
  * @param {Throw} one
  * @param {Throw} other
- * @returns {string} Such as "Paper covers rock", whichever of the two won.
+ * @returns {string} Such as "Paper covers rock.", whichever of the two won.
  */
 export function describeThrows(one, other) {
   if (one === other) {
-    return `Both threw ${throwName(one)}`;
+    return t("round.bothThrew", { throw: t(`throwInSentence.${one}`) });
   }
-  const verb = VERBS[one][other];
-  return verb ? `${capitalised(one)} ${verb} ${throwName(other)}` : describeThrows(other, one);
+  const key = BEATS[one].includes(other) ? `beats.${one}.${other}` : `beats.${other}.${one}`;
+  return t(/** @type {TextKey} */ (key));
 }
 
 /**
@@ -146,12 +153,12 @@ export function describeThrows(one, other) {
  */
 export function roundVerdict(outcome, sides) {
   if (outcome === "draw") {
-    return "It's a draw.";
+    return t("round.draw");
   }
   if (outcome === "loss") {
-    return `${sides.theirs} wins the round.`;
+    return t("round.playerWins", { name: sides.theirs });
   }
-  return sides.watched ? `${sides.mine} wins the round.` : "You win the round!";
+  return sides.watched ? t("round.playerWins", { name: sides.mine }) : t("round.youWin");
 }
 
 /**
@@ -161,16 +168,15 @@ export function roundVerdict(outcome, sides) {
  */
 export function matchVerdict({ outcome, reason }, sides) {
   if (reason === "abandoned") {
-    return "The match is called off.";
+    return t("ending.calledOff");
   }
   if (outcome === "draw") {
-    return "The match is a draw.";
+    return t("ending.draw");
   }
   if (sides.watched) {
-    const winner = outcome === "win" ? sides.mine : sides.theirs;
-    return `${winner} wins the match!`;
+    return t("ending.playerWins", { name: outcome === "win" ? sides.mine : sides.theirs });
   }
-  return outcome === "win" ? "You win the match!" : "You lose the match.";
+  return t(outcome === "win" ? "ending.youWin" : "ending.youLose");
 }
 
 /**
@@ -180,17 +186,17 @@ export function matchVerdict({ outcome, reason }, sides) {
  */
 export function describeEarlyEnding({ outcome, reason, byOperator, score }, sides) {
   if (byOperator) {
-    return "Whoever runs this server ended it.";
+    return t("ending.byOperator");
   }
-  const me = sides.watched ? sides.mine : "You";
-  const loser = outcome === "win" ? sides.theirs : me;
+  const hasReaderLost = outcome !== "win" && !sides.watched;
+  const loser = { name: outcome === "win" ? sides.theirs : sides.mine };
   switch (reason) {
     case "resigned":
-      return `${loser} gave up.`;
+      return t(hasReaderLost ? "ending.youGaveUp" : "ending.playerGaveUp", loser);
     case "timed_out":
-      return `${loser} ran out of time.`;
+      return t(hasReaderLost ? "ending.youRanOutOfTime" : "ending.playerRanOutOfTime", loser);
     case "abandoned":
-      return roundsIn(score) > 0 ? "Nobody threw in time." : "No round was played.";
+      return t(roundsIn(score) > 0 ? "ending.nobodyThrew" : "ending.noRoundPlayed");
     default:
       return undefined;
   }
@@ -203,30 +209,35 @@ export function describeEarlyEnding({ outcome, reason, byOperator, score }, side
 export function formatTimeLeft(milliseconds) {
   const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
   if (seconds >= 2 * SECONDS_PER_DAY) {
-    return counted(Math.floor(seconds / SECONDS_PER_DAY), "day");
+    return formatNumber(Math.floor(seconds / SECONDS_PER_DAY), { style: "unit", unit: "day", unitDisplay: "long" });
   }
   if (seconds >= MIN_SECONDS_AS_HOURS) {
-    return counted(Math.floor(seconds / SECONDS_PER_HOUR), "hour");
+    return formatNumber(Math.floor(seconds / SECONDS_PER_HOUR), { style: "unit", unit: "hour", unitDisplay: "long" });
   }
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  return `${formatNumber(Math.floor(seconds / 60))}:${formatNumber(seconds % 60, { minimumIntegerDigits: 2 })}`;
 }
 
 /**
- * @param {unknown} error An `RpcError`, or any other `Error`.
+ * Explains an error by its reason. A message of the server or the browser is never shown, since it is in English.
+ * @param {unknown} error An `RpcError`, a `Complaint`, or any other `Error`.
  * @returns {Problem}
  */
 export function describeProblem(error) {
-  const { reason = "", code, message } = /** @type {Error & {reason?: string, code?: string}} */ (error);
-  if (Object.hasOwn(PROBLEMS, reason)) {
-    return PROBLEMS[reason];
+  const { reason, code, field, limit, name } = /** @type {RpcError} */ (error);
+  const title = `error.${reason}.title`;
+  const advice = `error.${reason}.advice`;
+  if (hasText(title) && hasText(advice)) {
+    return { title: t(title), advice: t(advice) };
   }
-  if (code === "unavailable") {
-    const advice = "Check your Wi-Fi, and that the game is still running. Then try again.";
-    return { title: "Can't reach the game", advice };
+  // A module that cannot be fetched gives a TypeError.
+  if (code === "unavailable" || code === "deadline_exceeded" || error instanceof TypeError) {
+    return { title: t("error.unreachable.title"), advice: t("error.unreachable.advice") };
   }
-  // The server begins such a message with the name of the request's field, which means nothing to a player.
-  const explanation = code === "invalid_argument" ? message.replace(/^[\w.]+: /, "") : message;
-  return { title: "That didn't work", advice: capitalised(explanation) };
+  if (error instanceof Complaint) {
+    return { title: t("error.other.title"), advice: error.message };
+  }
+  const adviceKey = FIELD_PROBLEMS[`${reason} ${field}`] ?? "error.other.advice";
+  return { title: t("error.other.title"), advice: t(adviceKey, { limit, reason: reason || name }) };
 }
 
 /**
@@ -234,6 +245,5 @@ export function describeProblem(error) {
  * @returns {string}
  */
 export function problemInOneLine(error) {
-  const { title, advice } = describeProblem(error);
-  return `${title}. ${advice}`;
+  return t("error.inOneLine", describeProblem(error));
 }

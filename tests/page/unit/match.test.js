@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { apply, initialState, mergeSavedSeat } from "../../../server/web/state/match.js";
 
+const ENGLISH = JSON.parse(readFileSync(new URL("../../../server/web/locales/en.json", import.meta.url), "utf8"));
 const SALTS = { rock: "a".repeat(32), paper: "b".repeat(32) };
 const WRONG_SALT = "c".repeat(32);
 const ONE_WIN = { wins: 1, losses: 0, draws: 0 };
@@ -123,7 +125,7 @@ for (const [name, events] of Object.entries(HONEST_MATCHES)) {
 for (const [words, lies] of Object.entries(LIES)) {
   for (const [name, events] of Object.entries(lies)) {
     test(`the audit says "${words}" when ${name}`, () => {
-      assert.match(stateAfter(events).fault, new RegExp(words));
+      assert.match(ENGLISH[stateAfter(events).fault], new RegExp(words));
     });
   }
 }
