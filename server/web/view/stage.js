@@ -52,8 +52,8 @@ const EFFECTS = {
   "spock rock": { winner: "aim", loser: "vaporized", shape: "bubble", colour: "#e4dcff", prop: "beam" },
   "spock scissors": { winner: "pound", loser: "broken", shape: "star", colour: "#dfe6f2", prop: "bolt" },
 };
-/** The crown that sits on the wrist of a round's winner. */
-const CROWN = "M-40-46L-46-84-26-68-12-92 2-68 22-84 16-46z";
+/** The crown that sits on the hand of a round's winner. */
+const CROWN = "M8-58L2-94 22-79 36-102 50-79 70-94 64-58z";
 const PIECE_COUNT = 12;
 /** How far from the middle the hands meet, on the loser's side. */
 const IMPACT_X = 90;
