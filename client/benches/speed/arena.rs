@@ -1,11 +1,12 @@
-//! The job `arena`: a class of Python bots, beside the same processes driven by a bare pipe loop.
+//! The job `arena`: a class of Python bots in the sandbox, beside the same bots driven by a bare
+//! pipe loop with no sandbox.
 
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
-    sync::Mutex,
+    sync::{LazyLock, Mutex},
     thread,
     time::{Duration, Instant},
 };
@@ -26,6 +27,13 @@ for line in sys.stdin:
     seen[line.strip()] += 1
     print(BEATEN_BY[max(seen, key=seen.get)], flush=True)
 "#;
+
+/// The interpreter itself. The arena goes round a wrapper such as pyenv's, so the baseline does too.
+static PYTHON: LazyLock<String> = LazyLock::new(|| {
+    let mut python = Command::new("python3");
+    python.args(["-c", "import sys; print(sys.executable, end='')"]);
+    String::from_utf8(python.output().unwrap().stdout).unwrap()
+});
 
 /// Each figure is taken only once, since it is already a sum over thousands of matches.
 pub(crate) fn run() {
@@ -59,7 +67,7 @@ fn compare_time(folder: &Path, bots: &[PathBuf]) {
     let subject = seconds_to_run(&mut arena(folder, &flags));
     baseline += bare_seconds(bots, MATCHES_PER_PAIR / 2);
     println!(
-        "  {} Python bots: {subject:.1} beside {baseline:.1} s = {:.2}x",
+        "  {} Python bots in the sandbox: {subject:.1} beside {baseline:.1} s = {:.2}x",
         bots.len(),
         subject / baseline
     );
@@ -138,7 +146,7 @@ struct BareBot {
 
 impl BareBot {
     fn start(path: &Path) -> Self {
-        let mut child = Command::new("python3")
+        let mut child = Command::new(&*PYTHON)
             .arg(path)
             .env_remove("PYTHONUNBUFFERED")
             .stdin(Stdio::piped())

@@ -1,13 +1,14 @@
 //! The entry points of the fuzz targets. This module exists only under `--cfg fuzzing`, and is no
 //! part of the library's API.
 
-use std::{io::Read, ops::ControlFlow, time::Duration};
+use std::{io::Read, ops::ControlFlow, path::PathBuf, time::Duration};
 
 use rps_core::{Throw, Variant};
 use tokio::io::{AsyncBufRead, AsyncRead};
 
 use crate::{
     cli::{
+        arena::parsers,
         input::{
             Invitation,
             throw_list::{self, InvalidList},
@@ -100,4 +101,39 @@ pub async fn program_throw(
 /// Returns the lines of a program's error output that would be shown to the user.
 pub async fn program_errors(output: impl AsyncRead + Unpin + Send + 'static) -> Vec<String> {
     ErrorOutput::follow(output).last_lines(Duration::MAX).await
+}
+
+/// Parses a size of memory, and returns it in bytes and as it is shown.
+pub fn size(text: &str) -> Option<(u64, String)> {
+    let bytes = program::size::parse(text).ok()?;
+    Some((bytes, program::size::format(bytes)))
+}
+
+/// The path at which a name in a zip is unpacked, unless the name is refused.
+pub fn zipped_path(name: &str) -> Option<PathBuf> {
+    parsers::enclosed_path(name)
+}
+
+/// The student that each of an export's names belongs to, and the student's own name for the file.
+pub fn export_owners(names: &[&str]) -> Vec<Option<(String, String)>> {
+    let owners = parsers::owners(names).into_iter();
+    owners
+        .map(|owner| owner.map(|owner| (owner.student, owner.file)))
+        .collect()
+}
+
+/// The first name and the number of a resubmitted file.
+pub fn resubmission(name: &str) -> Option<(String, u8)> {
+    parsers::split_number(name).map(|version| (version.name, version.number))
+}
+
+/// The text of each file that is made from a notebook, and how many of its lines can be traced.
+pub fn notebook_scripts(json: &str) -> Option<Vec<(String, usize)>> {
+    let scripts = parsers::scripts(json).ok()?.into_iter();
+    Some(scripts.map(|it| (it.text, it.origins.len())).collect())
+}
+
+/// The place in `bot.py` that a program's error output blames.
+pub fn failed_line(errors: &str) -> Option<String> {
+    parsers::failed_line(errors)
 }

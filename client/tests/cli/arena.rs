@@ -99,6 +99,7 @@ fn bad_usage_names_its_cause() {
         ("--matches 1e6", "lower --matches"),
         ("--turn-time 0", "more than 0"),
         ("--check", "needs a FILE"),
+        ("--memory 512", "invalid value '512' for '--memory"),
     ] {
         arena(&[], flags).fails(2, cause);
     }
@@ -130,10 +131,14 @@ mod programs {
             .map(|row| json!([row["name"], row["mean"], row["forfeits"]]))
             .collect();
         // The program wins one round against rock, draws one against paper, and loses nine to each.
-        let expected = json!([["script:p", 9.5, 0], ["rock", -1.0, 0], [program, -8.5, 2]]);
+        let expected = json!([
+            ["script:p", 10.0, 0],
+            [program, -8.5, 2],
+            ["rock", -10.0, 0]
+        ]);
         assert_eq!(scores, expected);
 
-        let forfeit = &table[2]["first_forfeit"];
+        let forfeit = &table[1]["first_forfeit"];
         assert_eq!(forfeit["round"], 2);
         assert_eq!(forfeit["reason"], reason);
         assert_eq!(forfeit["error_output"][0], "last words");
@@ -294,15 +299,18 @@ rank,name,mean,margin,forfeits,worst_opponent,worst_mean,tied_with,seed,vs =1+1.
         let both = arena_among(&files, &words("--check ada.sh bo.sh"));
         both.fails(1, "1 of 2 programs failed");
         let expected = "\
-ok    ada.sh
-FAIL  bo.sh
+ok    ada.sh (ada.sh, in the style of lines)
+FAIL  bo.sh (bo.sh, in the style of lines)
   In round 2 it crashed (exit status: 1).
   | oops\\u{1b}[2J
 ";
         assert_eq!(both.out, expected);
 
         let only_ada = arena_among(&files, &words("--check ada.sh"));
-        assert_eq!(only_ada.ok(), "ok    ada.sh\n");
+        assert_eq!(
+            only_ada.ok(),
+            "ok    ada.sh (ada.sh, in the style of lines)\n"
+        );
     }
 
     #[test]

@@ -1,6 +1,11 @@
 //! `rps arena --class`, its reports and its log. The languages that need more than Rust are tested
 //! by `tests/bots/bots_test.py`.
 
+mod exports;
+mod grades;
+#[cfg(target_os = "linux")]
+mod sandbox;
+
 use std::{
     fs,
     os::unix::fs::{PermissionsExt, symlink},
@@ -15,8 +20,6 @@ use tempfile::TempDir;
 
 use crate::harness::*;
 
-const CRASHES_AT_PAPER: &str =
-    "echo rock; while read theirs && [ $theirs != paper ]; do echo rock; done; exit 3";
 /// A match as the earliest logs have it, with only the first five keys.
 const EARLIEST_LOG_LINE: &str = r#"{"bots":["a","b"],"match":1,"scores":[9,-9],"forfeits":[null,"crashed"],"throws":["pr","rr"]}"#;
 
@@ -49,6 +52,9 @@ impl Class {
     fn arena(&self, flags: &str) -> Command {
         let mut command = rps(&["arena"]);
         command.args(words(flags));
+        if !cfg!(target_os = "linux") && flags.contains("--class") && !flags.contains("--no-s") {
+            command.arg("--no-sandbox");
+        }
         command.current_dir(&self.folder);
         command.env("TMPDIR", self.path("tmp"));
         command
@@ -108,24 +114,25 @@ fn the_program_is_found_among_a_students_files_or_the_check_says_why_not() {
         ("ada/src/._bot.sh", ""),
         ("ada/test_bot.sh", "sh src/bot.sh"),
         ("bo/one.sh", "yes rock"),
-        ("bo/two.sh", "yes rock"),
+        ("bo/two.sh", "yes paper"),
         ("cy/main.sh", saved_on_windows),
         ("cy/old.sh", "exit 1"),
         ("di/bot", "#!/bin/sh\nyes rock"),
-        ("ed.zip", "PK"),
+        ("ed.7z", "7z"),
     ]);
-    let checked = class.run("--class class --check");
+    let checked = class.run("--class class --check --rounds 5");
     checked.fails(1, "2 of 5 programs failed");
     let expected = "\
-ok    ada (src/bot.sh)
+ok    ada (src/bot.sh, in the style of lines)
 FAIL  bo
   It has several programs: one.sh, two.sh.
   Remove the others, or call the one to run main, as in main.py.
-ok    cy (main.sh)
-ok    di (bot)
-FAIL  ed.zip
-  It has no program, only ed.zip.
-  Unpack the archive into a folder of its own.
+ok    cy (main.sh, in the style of lines)
+  Chose main.sh over old.sh.
+ok    di (bot, in the style of lines)
+FAIL  ed.7z
+  It has no program, only ed.7z.
+  Hand in a .zip, or the files themselves.
 ";
     assert_eq!(checked.out, expected);
 }
@@ -142,7 +149,7 @@ fn every_match_has_a_copy_of_its_own_and_none_is_left() {
 #[test]
 fn other_users_cannot_read_the_copies() {
     let class = Class::of(&[("ada.sh", "ls -ld \"$TMPDIR\"/rps-arena-* >&2")]);
-    let checked = class.run("--class class --check");
+    let checked = class.run("--class class --check --no-sandbox");
     assert_contains(&checked.out, "| drwx------");
 }
 
@@ -157,10 +164,10 @@ fn source_is_compiled_once_and_run_wraps_the_compiler_and_the_program() {
     let wrapper = format!("sh -c 'echo $0 $1 >> {}; exec $0 \"$@\"'", ran.display());
     let flags = "--class class --bot rock --rounds 5 --matches 2 --json";
     let report = class.run_wrapped(flags, &wrapper).ok();
-    assert_eq!(column(&report, "forfeits"), json!([0, 0, 4]));
+    assert_eq!(column(&report, "forfeits"), json!([0, 4, 0]));
 
-    let forfeit = &standings(&report)[2]["first_forfeit"];
-    let reason = "could not be compiled: rustc reported an error";
+    let forfeit = &standings(&report)[1]["first_forfeit"];
+    let reason = "could not be compiled: rustc reported an error, at line 1 of bo.rs";
     assert_eq!(forfeit["reason"], reason);
     assert_contains(forfeit["error_output"][0].as_str().unwrap(), "oops");
 
@@ -209,30 +216,6 @@ fn a_check_plays_the_whole_length() {
 }
 
 #[test]
-fn a_crash_decides_nobody_elses_rank() {
-    let bots = "--bot random --bot champion --bot rock --bot cycle";
-    let flags = format!("--class class {bots} --rounds 99 --matches 2 --seed 1");
-    let sound_class = Class::of(&[("ada.sh", "yes scissors")]);
-    let without_crash = standings(&sound_class.run(&format!("{flags} --json")).ok());
-
-    let class = Class::of(&[("ada.sh", "yes scissors"), ("bo.sh", CRASHES_AT_PAPER)]);
-    let text = class.run(&format!("{flags} --out all.json")).ok();
-    let with_crash = standings(&class.read("all.json"));
-
-    for row in &with_crash {
-        let expected = match without_crash.iter().find(|old| old["name"] == row["name"]) {
-            Some(old) => json!({"rank": old["rank"], "mean": old["mean"], "margin": old["margin"]}),
-            None => Value::Null,
-        };
-        assert_eq!(row["among_finishers"], expected);
-    }
-    assert_ne!(with_crash[0]["mean"], without_crash[0]["mean"]);
-
-    let finishers_table = text.find("never forfeited").unwrap();
-    assert!(finishers_table < text.find("bo.sh").unwrap(), "{text}");
-}
-
-#[test]
 fn the_report_of_25_fits_a_screen_and_shows_the_students() {
     let mut files = Vec::new();
     for letter in 'a'..='y' {
@@ -243,7 +226,7 @@ fn the_report_of_25_fits_a_screen_and_shows_the_students() {
     let text = Class::of(&files)
         .run("--class class --rounds 2 --matches 1")
         .ok();
-    assert!(text.lines().count() <= 35, "{text}");
+    assert!(text.lines().count() <= 38, "{text}");
     assert!(
         text.lines().all(|line| line.chars().count() <= 80),
         "{text}"
@@ -276,7 +259,7 @@ fn one_run_gives_every_output_and_its_log_gives_them_again() {
     for forbidden in ["<i>", "<script", "http:", "https:"] {
         assert!(!html.contains(forbidden), "{forbidden}: {html}");
     }
-    let csv_start = "\u{feff}rank_among_finishers,mean_among_finishers,";
+    let csv_start = "\u{feff}rank,name,mean,";
     assert!(csv.starts_with(csv_start), "{csv}");
     assert_contains(csv, ",'=bo.sh,");
     assert_contains(csv, "<script>");
@@ -302,7 +285,7 @@ fn a_log_of_the_first_release_is_read() {
     let read = class.run("--from log --json");
     read.fails(0, "line 2 is cut short");
     assert_eq!(json_lines(&read.out)[0]["rounds"], 10);
-    assert_eq!(column(&read.out, "mean"), json!([9.0, -9.0]));
+    assert_eq!(column(&read.out, "mean"), json!([1.0, -9.0]));
 }
 
 #[test]
@@ -347,7 +330,7 @@ fn a_wrong_log_or_output_is_explained() {
         ("--out report.pdf", ".html, .csv or .json"),
         ("--out nowhere/report.html", "cannot be written"),
         ("--log a.json --out ./a.json", "overwrite the log"),
-        ("--class log", "unpack an archive"),
+        ("--class log", "neither a folder nor a .zip"),
     ] {
         class.run(flags).fails(2, cause);
     }
@@ -365,7 +348,7 @@ fn class_that_stalls() -> Class {
 
 /// Runs a [`class_that_stalls`] with more `flags`, and presses Ctrl-C during its second match.
 fn interrupt_after_one_match(class: &Class, flags: &str) -> Ran {
-    let flags = format!("--class class --rounds 5 --jobs 1 --turn-time 10m {flags}");
+    let flags = format!("--class class --no-sandbox --rounds 5 --jobs 1 --turn-time 10m {flags}");
     let mut arena = Process::start(&mut class.arena(&flags));
     while !class.path("stalled").exists() {
         assert!(!arena.has_exited());

@@ -25,6 +25,14 @@ impl Problem {
         }
     }
 
+    /// Adds to the reason where the program failed, such as "line 3 of bot.py", if that is known.
+    pub(crate) fn at(mut self, place: Option<String>) -> Self {
+        if let Some(place) = place {
+            self.reason += &format!(", at {}", printable(&place));
+        }
+        self
+    }
+
     /// The error output and the hint, as indented lines to print under the reason.
     pub(crate) fn details(&self) -> String {
         indented_details(&self.error_output, self.hint.as_deref())

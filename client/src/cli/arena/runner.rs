@@ -1,30 +1,47 @@
-//! Playing many matches, several at a time, with a progress bar.
+//! Playing matches, several at a time, with a progress bar.
 
-use futures_util::{Stream, StreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tokio::{runtime, task::spawn_blocking};
+use tokio::{runtime, sync::RwLock, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 
 use super::game::{Match, MatchResult};
 use crate::cli::{console::Failure, program};
 
-/// Plays `jobs` matches at a time, and yields each result as its match ends.
-///
-/// Matches end in any order, so each comes with a tag of the caller's choosing, which is returned
-/// with its result. Dropping the stream stops the matches in progress.
-pub(super) fn play_all<Tag>(
-    matches: impl Iterator<Item = (Tag, Match)>,
-    jobs: usize,
-) -> impl Stream<Item = Result<(Tag, MatchResult), Failure>> + Unpin {
-    // The tasks that kill users' programs on a signal must start on this runtime, which lasts.
-    // Otherwise the first match would start them on its own runtime, which soon ends.
-    program::watch_signals();
-    stream::iter(matches)
-        .map(|(tag, game)| async move {
-            let result = play_on_own_thread(game).await?;
-            Ok((tag, result))
-        })
-        .buffer_unordered(jobs)
+pub(super) struct Runner {
+    /// How many matches the caller plays at a time.
+    pub(super) jobs: usize,
+    /// Matches share this lock. One that is to be played alone takes it whole.
+    machine: RwLock<()>,
+}
+
+impl Runner {
+    pub(super) fn new(jobs: usize) -> Self {
+        // The tasks that kill users' programs on a signal must start on this runtime, which lasts.
+        // Otherwise the first match would start them on its own runtime, which soon ends.
+        program::watch_signals();
+        Self {
+            jobs,
+            machine: RwLock::default(),
+        }
+    }
+
+    /// Plays a match, and adds it to its entrants' histories. Dropping the future stops the match.
+    ///
+    /// If the other matches may have made a program late, the match is played again alone, and only
+    /// that counts.
+    pub(super) async fn play(&self, game: Match) -> Result<MatchResult, Failure> {
+        let shared = self.machine.read().await;
+        let mut result = play_on_own_thread(game.clone()).await?;
+        drop(shared);
+        if self.jobs > 1 && game.may_be_lost_to_load(&result) {
+            let _alone = self.machine.write().await;
+            result = play_on_own_thread(game.clone()).await?;
+        }
+        for (entrant, fault) in game.entrants.iter().zip(&result.faults) {
+            entrant.record(&result.rounds, fault.as_ref());
+        }
+        Ok(result)
+    }
 }
 
 /// Plays a match on a thread and runtime of its own. There the match may block while it copies
@@ -46,13 +63,15 @@ async fn play_on_own_thread(game: Match) -> Result<MatchResult, Failure> {
         .map_err(|error| Failure::Failed(error.to_string()))?
 }
 
-/// A bar that counts up to `matches`, and is cleared from the terminal when it is dropped.
-pub(super) fn progress_bar(matches: u64) -> ProgressBar {
-    let template = "[{bar:20}] {human_pos} of {human_len} matches, {eta} left{msg}";
+/// A bar that counts up to `total` of `things`, and is cleared from the terminal when it is dropped.
+pub(super) fn progress_bar(total: u64, things: &'static str) -> ProgressBar {
+    let template = "[{bar:20}] {human_pos} of {human_len} {prefix}, {eta} left{msg}";
     let style = ProgressStyle::with_template(template)
         .expect("the template is valid")
         .progress_chars("=> ");
-    let bar = ProgressBar::new(matches).with_style(style);
+    let bar = ProgressBar::new(total)
+        .with_style(style)
+        .with_prefix(things);
     bar.tick();
     bar.with_finish(ProgressFinish::AndClear)
 }

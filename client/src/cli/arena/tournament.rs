@@ -1,38 +1,54 @@
-//! The round robin: every pair of entrants plays the same number of matches.
+//! The schedule: every pair of entrants plays the same number of matches, or every entrant plays
+//! that many against each fixed opponent.
 
 use std::sync::Arc;
 
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
-    entrants::Entrant,
+    entrants::{Entrant, Field},
     game::{ArenaTerms, Match, MatchResult},
     log::{Log, LogEntry, Settings},
     report::Results,
-    runner::{play_all, progress_bar},
+    runner::{Runner, progress_bar},
 };
 use crate::cli::console::{Failure, counted};
 
 pub(crate) struct Tournament {
-    pub(crate) entrants: Vec<Arc<Entrant>>,
-    pub(crate) terms: ArenaTerms,
-    pub(crate) matches_per_pair: u32,
+    /// The entrants, and then the fixed opponents.
+    players: Vec<Arc<Entrant>>,
+    terms: ArenaTerms,
+    settings: Settings,
 }
 
 /// One match of the schedule.
 #[derive(Clone, Copy)]
 struct Fixture {
-    /// The two players' positions in the list of entrants.
+    /// The two players' positions in the list of players.
     entrant_indexes: [usize; 2],
     /// Which of this pair's matches it is, counted from 1.
     number: u32,
 }
 
 impl Tournament {
+    pub(crate) fn new(field: Field, terms: ArenaTerms, matches_per_pair: u32) -> Self {
+        let settings = Settings {
+            seed: terms.seed.to_string(),
+            variant: terms.variant,
+            rounds: terms.rounds,
+            matches: matches_per_pair,
+            entrants: field.entrants.len(),
+            against: field.opponents.iter().map(|it| it.name.clone()).collect(),
+        };
+        Self {
+            players: [field.entrants, field.opponents].concat(),
+            terms,
+            settings,
+        }
+    }
+
     pub(crate) fn total_matches(&self) -> u64 {
-        let entrants = self.entrants.len() as u64;
-        let pairs = entrants * (entrants - 1) / 2;
-        pairs * u64::from(self.matches_per_pair)
+        self.settings.total_matches()
     }
 
     /// Plays every match. Each is added to `log` and `results` as it ends, so both hold what was
@@ -43,44 +59,69 @@ impl Tournament {
         mut log: Option<&mut Log>,
         results: &mut Results,
     ) -> Result<(), Failure> {
-        let matches = self
-            .schedule()
-            .map(|fixture| (fixture, self.match_for(fixture)));
-        let bar = progress_bar(self.total_matches());
+        let runner = Runner::new(jobs);
+        let play = async |fixture| -> Result<LogEntry, Failure> {
+            let result = runner.play(self.match_for(fixture)).await?;
+            Ok(self.log_entry(fixture, result))
+        };
+        let bar = progress_bar(self.total_matches(), "matches");
         let mut forfeits = 0u32;
-        let mut ended = play_all(matches, jobs);
-        while let Some((fixture, result)) = ended.try_next().await? {
-            let entry = self.log_entry(fixture, &result);
-            if let Some(log) = &mut log {
-                log.add(&entry)?;
+
+        // What a program has done bears on its later matches only from the end of a stage. Each
+        // stage is twice as long as the one before, so that few cores wait for a stage to end.
+        let mut days = self.days().peekable();
+        let mut stage_length = 1;
+        while days.peek().is_some() {
+            let stage = days.by_ref().take(stage_length).flatten();
+            let mut ended = stream::iter(stage).map(&play).buffer_unordered(jobs);
+            while let Some(entry) = ended.try_next().await? {
+                if let Some(log) = &mut log {
+                    log.add(&entry)?;
+                }
+                results.add(&entry).map_err(Failure::Failed)?;
+                if entry.forfeits.iter().any(Option::is_some) {
+                    forfeits += 1;
+                    bar.set_message(format!(", {}", counted(forfeits, "forfeit")));
+                }
+                bar.inc(1);
             }
-            results.add(&entry).map_err(Failure::Failed)?;
-            if result.forfeits.iter().any(Option::is_some) {
-                forfeits += 1;
-                bar.set_message(format!(", {}", counted(forfeits, "forfeit")));
+            for player in &self.players {
+                player.settle();
             }
-            bar.inc(1);
+            stage_length *= 2;
         }
         Ok(())
     }
 
     /// Whether any program from `--class` has made a throw so far.
     pub(crate) fn has_class_thrown(&self) -> bool {
-        self.entrants
+        self.players
             .iter()
             .any(|entrant| entrant.is_in_class && entrant.has_thrown())
     }
 
-    /// Lists the matches in the order in which they start. Every pair plays its first match before
-    /// any plays its second, so that a tournament that is stopped early has still compared
-    /// everyone.
-    fn schedule(&self) -> impl Iterator<Item = Fixture> {
-        let entrants = self.entrants.len();
-        (1..=self.matches_per_pair).flat_map(move |number| {
-            all_pairs(entrants).map(move |entrant_indexes| Fixture {
+    /// Lists the matches in the order in which they start, as days on which nobody plays more than
+    /// twice, apart from a fixed opponent. Every pair plays its first match before any plays its
+    /// second, so that a tournament that is stopped early has still compared everyone.
+    fn days(&self) -> impl Iterator<Item = Vec<Fixture>> {
+        let entrants = self.settings.entrants;
+        let mut pairs_by_day: Vec<Vec<[usize; 2]>> = Vec::new();
+        if self.settings.against.is_empty() {
+            for distance in 1..entrants {
+                let pairs = (distance..entrants).map(|two| [two - distance, two]);
+                pairs_by_day.push(pairs.collect());
+            }
+        }
+        for opponent in entrants..self.players.len() {
+            pairs_by_day.push((0..entrants).map(|one| [one, opponent]).collect());
+        }
+        (1..=self.settings.matches).flat_map(move |number| {
+            let fixture = move |entrant_indexes| Fixture {
                 entrant_indexes,
                 number,
-            })
+            };
+            let days = pairs_by_day.clone().into_iter();
+            days.map(move |pairs| pairs.into_iter().map(fixture).collect())
         })
     }
 
@@ -88,14 +129,16 @@ impl Tournament {
         Match {
             entrants: fixture
                 .entrant_indexes
-                .map(|index| self.entrants[index].clone()),
+                .map(|index| self.players[index].clone()),
             number: fixture.number,
+            length: self.terms.rounds,
+            is_first_anonymous: !self.settings.against.is_empty(),
             terms: self.terms,
         }
     }
 
-    fn log_entry(&self, fixture: Fixture, result: &MatchResult) -> LogEntry {
-        let entrants = fixture.entrant_indexes.map(|index| &self.entrants[index]);
+    fn log_entry(&self, fixture: Fixture, result: MatchResult) -> LogEntry {
+        let entrants = fixture.entrant_indexes.map(|index| &self.players[index]);
         let letters_of = |seat: usize| -> String {
             let throws = result.rounds.iter().map(|round| round[seat]);
             throws.map(|throw| throw.letter()).collect()
@@ -103,33 +146,24 @@ impl Tournament {
         let mut entry = LogEntry {
             bots: entrants.map(|entrant| entrant.name.clone()),
             number: fixture.number,
-            scores: result.scores,
+            scores: [0, 0],
             forfeits: [None, None],
             throws: [letters_of(0), letters_of(1)],
             error_output: [Vec::new(), Vec::new()],
             hints: [None, None],
             labels: Some(entrants.map(|entrant| entrant.label.clone())),
+            programs: entrants.map(|entrant| entrant.description.clone()),
             entrant_indexes: fixture.entrant_indexes,
-            tournament: Some(Settings {
-                seed: self.terms.seed.to_string(),
-                variant: self.terms.variant,
-                rounds: self.terms.rounds,
-                matches: self.matches_per_pair,
-                entrants: self.entrants.len(),
-            }),
+            tournament: Some(self.settings.clone()),
         };
-        for (seat, forfeit) in result.forfeits.iter().enumerate() {
+        for (seat, forfeit) in result.forfeits.into_iter().enumerate() {
             if let Some(problem) = forfeit {
-                entry.forfeits[seat] = Some(problem.reason.clone());
-                entry.error_output[seat] = problem.error_output.clone();
-                entry.hints[seat] = problem.hint.clone();
+                entry.forfeits[seat] = Some(problem.reason);
+                entry.error_output[seat] = problem.error_output;
+                entry.hints[seat] = problem.hint;
             }
         }
+        entry.scores = entry.scores_by_throws(self.terms.rounds);
         entry
     }
-}
-
-/// Every pair of different indexes below `count`, with the lower index first.
-fn all_pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
-    (0..count).flat_map(move |one| (one + 1..count).map(move |two| [one, two]))
 }

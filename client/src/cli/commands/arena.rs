@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use crate::cli::{
     arena::{
-        ArenaTerms, Entries, RunStatus, Tournament, check,
+        ArenaTerms, Check, Entries, RunStatus, Tournament,
         log::{self, Log},
         report::{self, FileFormat, PrintFormat, Report, ReportFile, Results},
     },
@@ -29,19 +29,23 @@ use crate::cli::{
 const EXAMPLES: &str = "Examples:
   rps arena
   rps arena mine.py --bot markov --bot champion
-  rps arena --class hand-ins --check
-  rps arena --class hand-ins --out report.html --out grades.csv --log matches.jsonl
+  rps arena --class export.zip --check
+  rps arena --class export.zip --out report.html --out grades.csv --log matches.jsonl
+  rps arena --class hand-ins --against markov --against quincy.py
   rps arena --from matches.jsonl --out report.html
   rps arena --program 'yes rock' --bot frequency --seed 1 --json
 
-Programs run on this machine, with your rights. --run can put them in a sandbox.";
+The programs of a class run in a sandbox. Files and commands that you name run with your rights.";
 
 const MAX_ROUNDS: u32 = 100_000;
 const MAX_MATCHES: u32 = 1_000_000;
 const MAX_JOBS: u32 = 256;
+const DEFAULT_MEMORY: u64 = 2 << 30;
+/// The seed of `--check`, which is fixed so that a program always gets the same verdict.
+const CHECK_SEED: u64 = 1;
 /// How many files one match between two programs may hold open: three pipes and a process handle
-/// for each program, the files of the match's async runtime, and a file that is being copied.
-const FILES_PER_JOB: u64 = 20;
+/// for each program, the files of the match's async runtime, and those being copied or watched.
+const FILES_PER_JOB: u64 = 24;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
@@ -51,8 +55,8 @@ pub(crate) struct Arguments {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Enter each file or folder that is directly inside FOLDER
-    #[arg(long, value_name = "FOLDER")]
+    /// Enter each student's work in a folder, or in the .zip that a learning platform exports
+    #[arg(long, value_name = "FOLDER_OR_ZIP")]
     class: Option<PathBuf>,
 
     /// Enter a built-in bot; `rps bots` lists them
@@ -63,9 +67,21 @@ pub(crate) struct Arguments {
     #[arg(long = "program", value_name = "CMD", value_parser = program::parse_command)]
     programs: Vec<String>,
 
-    /// How to run each FILE, which replaces {} or else comes last; with --class, what wraps each whole command
+    /// Have each entrant play only this built-in bot or program; may be repeated
+    #[arg(long, value_name = "BOT_OR_FILE")]
+    against: Vec<PathBuf>,
+
+    /// How to run each FILE, which replaces {} or else comes last; with --class, a sandbox of your own around each whole command
     #[arg(long, value_name = "CMD", value_parser = program::parse_command, requires = "paths")]
     run: Option<String>,
+
+    /// Run the programs of a class with your own rights
+    #[arg(long)]
+    no_sandbox: bool,
+
+    /// Memory that each program may use, on Linux [default: 2GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
 
     /// Try each program and explain what is wrong, with no tournament
     #[arg(long, conflicts_with_all = ["csv", "log", "outputs"])]
@@ -83,11 +99,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "V", default_value_t)]
     variant: Variant,
 
-    /// Make the table repeatable [default: a random seed]
+    /// Make the table repeatable [default: a random seed, or 1 with --check]
     #[arg(long, value_name = "S", value_parser = parse_u64)]
     seed: Option<u64>,
 
-    /// Time that a program has for each throw, with 2s more for its first
+    /// Time that a program may compute or sleep for each throw, with 2s more for its first
     #[arg(long, value_name = "D", default_value = "2s", value_parser = parse_turn_time)]
     turn_time: Duration,
 
@@ -106,6 +122,7 @@ pub(crate) struct Arguments {
     /// Report on the matches of a --log, and play none
     #[arg(long, value_name = "LOG", conflicts_with_all = [
         "paths", "bots", "programs", "run", "check", "rounds", "matches", "variant", "seed", "turn_time", "log",
+        "against", "no_sandbox", "memory",
     ])]
     from: Option<PathBuf>,
 
@@ -126,19 +143,22 @@ fn parse_turn_time(text: &str) -> Result<Duration, String> {
     Ok(time)
 }
 
+fn parse_memory(text: &str) -> Result<u64, String> {
+    if !cfg!(target_os = "linux") {
+        return Err("memory can be limited only on Linux, or by the command of --run".into());
+    }
+    program::size::parse(text)
+}
+
 pub(crate) async fn run(arguments: Arguments, interrupt: &Interrupt) -> Result<(), Failure> {
     refuse_report_over_log(&arguments)?;
     if let Some(log) = &arguments.from {
         return report_on_log(&arguments, log);
     }
 
-    // Only `--class` needs the scratch folder, for copies of students' programs. Any other run goes
-    // on without one if it cannot be made.
-    let scratch = match create_scratch_folder() {
-        Ok(folder) => Some(folder),
-        Err(error) if arguments.class.is_some() => return Err(error.into()),
-        Err(_) => None,
-    };
+    // Built-in bots and commands need no scratch folder, so a run goes on without one until a file
+    // has to be prepared.
+    let scratch = create_scratch_folder().ok();
     let entries = arguments.entries(scratch.as_ref());
     let jobs = arguments.jobs();
     // A failure to raise the limit on open files is ignored here. If it matters, a program will
@@ -147,17 +167,18 @@ pub(crate) async fn run(arguments: Arguments, interrupt: &Interrupt) -> Result<(
 
     if arguments.check {
         let checking = async {
-            let programs = entries.for_check(arguments.variant, jobs).await?;
-            check::run(&programs, arguments.terms(), jobs, arguments.json).await
+            let check = Check {
+                field: entries.for_check(arguments.variant, jobs).await?,
+                terms: arguments.terms(),
+                matches_per_pair: arguments.matches,
+            };
+            check.run(jobs, arguments.json).await
         };
         return interrupt.or_interrupted(checking).await;
     }
     let preparing = entries.for_tournament(arguments.variant, jobs);
-    let tournament = Tournament {
-        entrants: interrupt.or_interrupted(preparing).await?,
-        terms: arguments.terms(),
-        matches_per_pair: arguments.matches,
-    };
+    let field = interrupt.or_interrupted(preparing).await?;
+    let tournament = Tournament::new(field, arguments.terms(), arguments.matches);
     if tournament.total_matches() > MAX_MATCHES.into() {
         return Err(Failure::BadInput(format!(
             "that makes {} matches, and a tournament has at most {}; lower --matches",
@@ -193,7 +214,13 @@ fn create_scratch_folder() -> io::Result<TempDir> {
     builder.prefix("rps-arena-");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.tempdir()
+    // The sandbox's watch knows a program's files by the paths that the kernel gives, which are
+    // absolute and have no links in them.
+    let parent = std::env::temp_dir();
+    if cfg!(target_os = "linux") {
+        return builder.tempdir_in(parent.canonicalize()?);
+    }
+    builder.tempdir_in(parent)
 }
 
 /// Carries out `rps arena --from`: reports on the matches in an earlier run's log, and plays none.
@@ -279,19 +306,26 @@ impl Arguments {
             files: self.files.clone(),
             bots: self.bots.clone(),
             programs: self.programs.clone(),
+            against: self.against.clone(),
             run: self.run.clone(),
+            no_sandbox: self.no_sandbox,
+            max_memory: self.memory.unwrap_or(DEFAULT_MEMORY),
             outputs,
             scratch: scratch.map(|folder| folder.path().to_owned()),
         }
     }
 
-    /// The terms of every match. Without `--seed`, each call draws a new seed.
+    /// The terms of every match. Without `--seed`, each call draws a new seed for a tournament.
     fn terms(&self) -> ArenaTerms {
         ArenaTerms {
             variant: self.variant,
             rounds: self.rounds,
             turn_time: self.turn_time,
-            seed: self.seed.unwrap_or_else(rand::random),
+            seed: match self.seed {
+                Some(seed) => seed,
+                None if self.check => CHECK_SEED,
+                None => rand::random(),
+            },
         }
     }
 

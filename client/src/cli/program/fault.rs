@@ -8,6 +8,11 @@ use rps_core::{
     text::quoted,
 };
 
+use super::{
+    sandbox::{MAX_DISK_BYTES, MAX_FILES, MAX_TASKS},
+    size,
+};
+
 /// A Unix shell exits with this status when a command's file is not executable.
 const NOT_EXECUTABLE: i32 = 126;
 /// A Unix shell exits with this status when it cannot find a command.
@@ -25,6 +30,18 @@ pub(crate) enum Fault {
     Nonsense { line: String, variant: Variant },
     /// The program printed this many bytes without completing a line that is not blank.
     Endless { bytes: usize },
+    /// The program was killed for using too much of the machine.
+    Exceeded(Excess),
+}
+
+/// A limit that a program passed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) enum Excess {
+    /// The program held more than this many bytes.
+    Memory(u64),
+    Disk,
+    Tasks,
 }
 
 impl Fault {
@@ -49,6 +66,11 @@ impl Fault {
             Self::Nonsense { .. } | Self::Endless { .. } => {
                 Some("Print one throw on each line, and anything else to standard error.")
             }
+            Self::Exceeded(Excess::Memory(_)) => {
+                Some("Look for a list that grows without end. --memory allows more.")
+            }
+            Self::Exceeded(Excess::Disk) => Some("Write less: no file outlasts its match."),
+            Self::Exceeded(Excess::Tasks) => Some("Look for a loop that keeps starting them."),
         }
     }
 
@@ -78,6 +100,17 @@ impl fmt::Display for Fault {
                     "printed {bytes} bytes without finishing a line with a throw"
                 )
             }
+            Self::Exceeded(Excess::Memory(bytes)) => {
+                write!(f, "used over {} of memory", size::format(*bytes))
+            }
+            Self::Exceeded(Excess::Disk) => {
+                let bytes = size::format(MAX_DISK_BYTES);
+                let files = format_count(MAX_FILES as u64);
+                write!(f, "kept over {bytes} or {files} files on disk, or hid some")
+            }
+            Self::Exceeded(Excess::Tasks) => {
+                write!(f, "ran over {MAX_TASKS} processes or threads")
+            }
         }
     }
 }
@@ -88,6 +121,8 @@ pub(crate) struct Forfeit {
     pub(crate) fault: Fault,
     /// The last lines of error output, escaped so that they are safe to show on a terminal.
     pub(crate) error_output: Vec<String>,
+    /// More of the end of the error output, as it was written.
+    pub(crate) raw_errors: String,
 }
 
 impl Forfeit {

@@ -58,6 +58,8 @@ pub(super) struct Pipes {
 /// A handle to one group in the registry. Dropping the handle kills the group.
 pub(super) struct Group {
     id: u64,
+    /// The id of the first process, which on Unix is also the group's.
+    pub(super) process_id: u32,
 }
 
 impl Group {
@@ -88,10 +90,11 @@ impl Group {
             output: child.stdout().take().expect("the output is piped"),
             errors: child.stderr().take().expect("the error output is piped"),
         };
+        let process_id = child.id().expect("the child has not been waited for");
         let id = registry.next_id;
         registry.next_id += 1;
         registry.groups.insert(id, child);
-        Ok((Self { id }, pipes))
+        Ok((Self { id, process_id }, pipes))
     }
 
     pub(super) fn kill(&self) {
@@ -99,6 +102,22 @@ impl Group {
             _ = group.start_kill();
         }
     }
+
+    /// Asks the group to end, and waits up to `time_limit` for that. A `docker run` passes this
+    /// request on to its container, which killing it would leave running.
+    #[cfg(unix)]
+    pub(super) async fn terminate(&self, time_limit: Duration) {
+        let is_asked = registry().groups.get(&self.id).is_some_and(|group| {
+            let signal = rustix::process::Signal::TERM;
+            group.signal(signal.as_raw()).is_ok()
+        });
+        if is_asked {
+            self.exit_status(time_limit).await;
+        }
+    }
+
+    #[cfg(not(unix))]
+    pub(super) async fn terminate(&self, _time_limit: Duration) {}
 
     /// Waits up to `time_limit` for the program to exit, and returns its status if it does.
     pub(super) async fn exit_status(&self, time_limit: Duration) -> Option<ExitStatus> {

@@ -5,25 +5,34 @@ mod answer;
 mod fault;
 mod group;
 mod pipes;
+mod sandbox;
 mod shell;
+mod site;
+pub(crate) mod size;
 mod tool;
+#[cfg(target_os = "linux")]
+mod usage;
+mod watch;
 
-use std::{io, path::Path, time::Duration};
+use std::{io, path::PathBuf, time::Duration};
 
 pub(crate) use answer::{MAX_ANSWER, read as read_answer};
 pub(crate) use fault::{Fault, Forfeit, indented_details};
 use group::Group;
 pub(crate) use group::{end_all, watch_signals};
-pub(crate) use pipes::ErrorOutput;
 use pipes::Input;
+pub(crate) use pipes::{ErrorOutput, last_displayable_lines};
 use rps_core::{Throw, Variant, text::quoted};
+pub(crate) use sandbox::Sandbox;
 pub(crate) use shell::quote;
+pub(crate) use site::Site;
 use tokio::{
     io::{AsyncReadExt, BufReader},
     process::ChildStdout,
     time::timeout,
 };
 pub(crate) use tool::{ToolRun, run_tool};
+use watch::Watch;
 
 use crate::cli::console::Failure;
 
@@ -33,6 +42,8 @@ const GRACE_PERIOD: Duration = Duration::from_millis(500);
 /// A program that runs for one match. Dropping this kills the program and every process that it
 /// started.
 pub(crate) struct Program {
+    /// Only the arena's programs are watched.
+    watch: Option<Watch>,
     group: Group,
     variant: Variant,
     input: Input,
@@ -43,40 +54,63 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Starts `command` in the current folder. See [`Self::spawn_in`].
+    /// Starts `command` through the system's shell, in the current folder and with no limits.
+    ///
+    /// The shell starts even if the command does not exist, so that mistake shows only when the
+    /// first throw is awaited. `seed` is for the program's own random choices, and has 32 bits
+    /// because every language's generator accepts that many.
     pub(crate) fn spawn(
         command: &str,
         variant: Variant,
         rounds: u32,
         seed: u32,
     ) -> Result<Self, Failure> {
-        Self::spawn_in(Path::new("."), command, variant, rounds, seed)
+        let here = Site {
+            folder: PathBuf::from("."),
+            sandbox: None,
+            max_memory: u64::MAX,
+        };
+        Self::start(&here, command, variant, rounds, seed)
     }
 
-    /// Starts `command` through the system's shell, in `folder`.
-    ///
-    /// The shell starts even if the command does not exist, so that mistake shows only when the
-    /// first throw is awaited. `seed` is for the program's own random choices, and has 32 bits
-    /// because every language's generator accepts that many.
-    pub(crate) fn spawn_in(
-        folder: &Path,
+    /// Starts `command` as [`Self::spawn`] does, but at `site`, within its limits, and with a clock
+    /// of the program's own for its turns.
+    pub(crate) fn spawn_watched(
+        site: &Site,
         command: &str,
         variant: Variant,
         rounds: u32,
         seed: u32,
     ) -> Result<Self, Failure> {
-        let mut shell = shell::command(command, folder);
-        shell.env("RPS_ROUNDS", rounds.to_string());
-        shell.env("RPS_VARIANT", variant.to_string());
-        shell.env("RPS_BOT_SEED", seed.to_string());
-        let (group, pipes) = Group::spawn(shell).map_err(|error| match error.kind() {
+        let mut program = Self::start(site, command, variant, rounds, seed)?;
+        program.watch = Some(site.watch(&program.group));
+        Ok(program)
+    }
+
+    fn start(
+        site: &Site,
+        command: &str,
+        variant: Variant,
+        rounds: u32,
+        seed: u32,
+    ) -> Result<Self, Failure> {
+        let variables = [
+            ("RPS_ROUNDS", rounds.to_string()),
+            ("RPS_VARIANT", variant.to_string()),
+            ("RPS_BOT_SEED", seed.to_string()),
+            // Python otherwise orders a set of strings differently in every run.
+            ("PYTHONHASHSEED", seed.to_string()),
+        ];
+        let started = site.start(command, &variables);
+        let (group, pipes) = started.map_err(|error| match error.kind() {
             io::ErrorKind::Interrupted => Failure::Interrupted,
             _ => Failure::Failed(format!("cannot start {}: {error}", quoted(command))),
         })?;
         Ok(Self {
+            watch: None,
             group,
             variant,
-            input: Input::feed(pipes.input),
+            input: Input::new(pipes.input),
             output: BufReader::new(pipes.output),
             partial_answer: Vec::new(),
             errors: ErrorOutput::follow(pipes.errors),
@@ -86,8 +120,12 @@ impl Program {
     /// Waits up to `time_limit` for the program's next throw. Cancelling the wait loses nothing.
     pub(crate) async fn next_throw(&mut self, time_limit: Duration) -> Result<Throw, Fault> {
         let answer = read_answer(&mut self.output, &mut self.partial_answer, self.variant);
-        let Ok(answer) = timeout(time_limit, answer).await else {
-            return Err(Fault::Silent(time_limit));
+        let answer = self.input.feed_during(answer);
+        let answer = match &mut self.watch {
+            Some(watch) => watch.within(time_limit, answer).await?,
+            None => timeout(time_limit, answer)
+                .await
+                .map_err(|_| Fault::Silent(time_limit))?,
         };
         match answer? {
             Some(throw) => Ok(throw),
@@ -95,31 +133,45 @@ impl Program {
         }
     }
 
-    /// Passes on the opponent's throw. This never waits, even for a program that does not read.
+    /// How much of a watched program's own time its latest throw took.
+    pub(crate) fn time_taken(&self) -> Duration {
+        let watch = self.watch.as_ref();
+        watch.map_or(Duration::ZERO, |watch| watch.time_taken)
+    }
+
+    /// The fault of a watched program that has passed one of its limits.
+    pub(crate) fn excess(&self) -> Option<Fault> {
+        self.watch.as_ref()?.excess().map(Fault::Exceeded)
+    }
+
+    /// Passes on the opponent's throw, which is sent when the program is next waited for.
     pub(crate) fn tell(&mut self, theirs: Throw) {
-        self.input.send(theirs);
+        self.input.queue(theirs);
     }
 
     /// Closes the program's input to say that the match is over, and gives the program a moment to
     /// exit by itself before it is killed.
     pub(crate) async fn finish(mut self) {
-        self.input.close();
+        self.input.end();
         // A program that goes on printing, as `yes` does, will never exit. It soon reaches the
         // limit on bytes, and is not waited for.
         let mut rest = self.output.take(MAX_ANSWER as u64);
-        let drained = timeout(GRACE_PERIOD, rest.read_to_end(&mut self.partial_answer)).await;
+        let draining = rest.read_to_end(&mut self.partial_answer);
+        let drained = timeout(GRACE_PERIOD, self.input.feed_during(draining)).await;
         let has_closed_its_output = drained.is_ok() && rest.limit() > 0;
-        if has_closed_its_output {
-            self.group.exit_status(GRACE_PERIOD).await;
+        if !has_closed_its_output || self.group.exit_status(GRACE_PERIOD).await.is_none() {
+            self.group.terminate(GRACE_PERIOD).await;
         }
     }
 
-    /// Kills the program because of `fault`, and collects the end of its error output.
+    /// Ends the program because of `fault`, and collects the end of its error output.
     pub(crate) async fn dismiss(&mut self, fault: Fault) -> Forfeit {
+        self.group.terminate(GRACE_PERIOD).await;
         self.group.kill();
         Forfeit {
             fault,
             error_output: self.errors.last_lines(GRACE_PERIOD).await,
+            raw_errors: self.errors.text(),
         }
     }
 }

@@ -1,66 +1,88 @@
-//! A program's input and error output. Each is served by a task of its own, so that a program that
-//! never reads, or floods its error output, does not hold up a match.
+//! A program's input and error output. Neither a program that never reads, nor one that floods its
+//! error output, holds up a match.
 
-use std::time::Duration;
+use std::{future, time::Duration};
 
 use rps_core::{Throw, text::printable};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::ChildStdin,
-    sync::{mpsc, watch},
+    sync::watch,
     time::timeout,
 };
 use tokio_util::task::AbortOnDropHandle;
 
-/// A program that leaves more throws than this unread has its input closed.
-const MAX_UNREAD_THROWS: usize = 1 << 20;
+/// A program that leaves more bytes than this unread has its input closed.
+const MAX_UNREAD_BYTES: usize = 8 << 20;
 /// How much of the end of a program's error output is kept.
-const MAX_TAIL_BYTES: usize = 2048;
+const MAX_TAIL_BYTES: usize = 4096;
 /// How many lines of error output are shown to the user.
 pub(super) const MAX_SHOWN_LINES: usize = 8;
 const MAX_LINE_CHARACTERS: usize = 200;
 
-/// The queue of throws on their way to a program's input.
+/// The throws on their way to a program's input.
 pub(super) struct Input {
-    /// The sender is `None` once the input has been closed.
-    queue: Option<mpsc::Sender<Throw>>,
-    _writer: AbortOnDropHandle<()>,
+    /// The pipe is `None` once the input has been closed.
+    pipe: Option<ChildStdin>,
+    unsent: Vec<u8>,
+    /// Whether to close the pipe once all has been sent.
+    is_ending: bool,
 }
 
 impl Input {
-    pub(super) fn feed(pipe: ChildStdin) -> Self {
-        let (queue, throws) = mpsc::channel(MAX_UNREAD_THROWS);
-        let writer = tokio::spawn(write_throws(throws, pipe));
+    pub(super) fn new(pipe: ChildStdin) -> Self {
         Self {
-            queue: Some(queue),
-            _writer: AbortOnDropHandle::new(writer),
+            pipe: Some(pipe),
+            unsent: Vec::new(),
+            is_ending: false,
         }
     }
 
-    /// Queues a throw. If the queue is full or the pipe is broken, the input is closed instead.
-    pub(super) fn send(&mut self, throw: Throw) {
-        if let Some(queue) = &self.queue
-            && queue.try_send(throw).is_err()
-        {
-            self.close();
+    /// Queues a throw, to be sent by [`Self::feed_during`].
+    pub(super) fn queue(&mut self, throw: Throw) {
+        self.is_ending |= self.unsent.len() > MAX_UNREAD_BYTES;
+        if self.pipe.is_some() && !self.is_ending {
+            self.unsent.extend(format!("{throw}\n").bytes());
         }
     }
 
     /// Ends the program's input, after the throws that are already queued.
-    pub(super) fn close(&mut self) {
-        self.queue = None;
+    pub(super) fn end(&mut self) {
+        self.is_ending = true;
     }
-}
 
-async fn write_throws(mut throws: mpsc::Receiver<Throw>, mut pipe: ChildStdin) {
-    while let Some(throw) = throws.recv().await {
-        let line = format!("{throw}\n");
-        if pipe.write_all(line.as_bytes()).await.is_err() {
-            break;
+    /// Sends what the program will take while `work` is awaited. Cancelling this loses nothing.
+    pub(super) async fn feed_during<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let feeding = async {
+            self.send().await;
+            future::pending().await
+        };
+        tokio::select! {
+            biased;
+            never = feeding => never,
+            result = work => result,
         }
     }
-    // On Windows, Tokio writes to a pipe from another thread, so the last write may be under way.
-    _ = pipe.flush().await;
+
+    async fn send(&mut self) {
+        let Some(pipe) = &mut self.pipe else {
+            return;
+        };
+        while !self.unsent.is_empty() {
+            match pipe.write(&self.unsent).await {
+                Ok(written @ 1..) => _ = self.unsent.drain(..written),
+                _ => {
+                    self.pipe = None;
+                    return;
+                }
+            }
+        }
+        if self.is_ending {
+            // On Windows, Tokio writes from another thread, so the last write may be under way.
+            _ = pipe.flush().await;
+            self.pipe = None;
+        }
+    }
 }
 
 /// Reads a program's error output as it comes, and keeps only the end.
@@ -85,10 +107,19 @@ impl ErrorOutput {
         let ended = async { while self.tail.changed().await.is_ok() {} };
         _ = timeout(time_limit, ended).await;
 
-        let text = String::from_utf8_lossy(&self.tail.borrow()).into_owned();
-        let mut lines: Vec<String> = displayable_lines(&text).collect();
-        lines.split_off(lines.len().saturating_sub(MAX_SHOWN_LINES))
+        last_displayable_lines(&self.text())
     }
+
+    /// All that is kept of the output so far.
+    pub(super) fn text(&self) -> String {
+        String::from_utf8_lossy(&self.tail.borrow()).into_owned()
+    }
+}
+
+/// As many of the last lines of `text` as are shown to the user, made safe for a terminal.
+pub(crate) fn last_displayable_lines(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = displayable_lines(text).collect();
+    lines.split_off(lines.len().saturating_sub(MAX_SHOWN_LINES))
 }
 
 async fn keep_tail(mut pipe: impl AsyncRead + Unpin, tail: watch::Sender<Vec<u8>>) {

@@ -1,4 +1,4 @@
-//! Running a command line through the system's shell. Every program and compiler starts here.
+//! Running a command line through the system's shell.
 
 use std::path::Path;
 

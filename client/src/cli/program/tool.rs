@@ -1,52 +1,64 @@
 //! Running a tool, such as a compiler, to its end.
 
-use std::{io, path::Path, process::ExitStatus, time::Duration};
+use std::{io, process::ExitStatus, time::Duration};
 
 use tokio::{
     io::{AsyncRead, AsyncReadExt, copy, sink},
     join,
-    time::timeout,
 };
 
 use super::{
-    group::Group,
+    fault::Fault,
     pipes::{MAX_SHOWN_LINES, displayable_lines},
-    shell,
+    site::Site,
 };
 
+/// How long a tool that has closed its output gets to exit.
+const EXIT_TIME: Duration = Duration::from_secs(30);
 /// How much of the start of each output stream is kept.
 const MAX_KEPT_BYTES: u64 = 1 << 20;
 
 /// How a tool ended, and what it printed.
-#[derive(Default)]
 pub(crate) struct ToolRun {
-    /// The status is `None` if the tool ran out of time.
-    pub(crate) status: Option<ExitStatus>,
+    /// The tool's exit status, or why it was stopped.
+    pub(crate) status: Result<ExitStatus, Fault>,
     pub(crate) output: String,
     /// The first lines of error output, escaped so that they are safe to show on a terminal.
     pub(crate) first_errors: Vec<String>,
 }
 
-/// Runs `command` in `folder` with no input, and kills it after `time_limit`.
+impl ToolRun {
+    pub(crate) fn has_succeeded(&self) -> bool {
+        self.status.as_ref().is_ok_and(ExitStatus::success)
+    }
+}
+
+/// Runs `command` at `site` with no input, and kills it after `time_limit` of its own time.
 pub(crate) async fn run_tool(
     command: &str,
-    folder: &Path,
+    site: &Site,
     time_limit: Duration,
 ) -> io::Result<ToolRun> {
-    let (group, pipes) = Group::spawn(shell::command(command, folder))?;
+    let (group, pipes) = site.start(command, &[])?;
     drop(pipes.input);
-    let finished = async {
-        join!(
-            group.exit_status(time_limit),
-            read_start(pipes.output),
-            read_start(pipes.errors)
-        )
+    let mut watch = site.watch(&group);
+    let streams = async { join!(read_start(pipes.output), read_start(pipes.errors)) };
+    let (output, errors) = match watch.within(time_limit, streams).await {
+        Ok(streams) => streams,
+        Err(fault) => {
+            return Ok(ToolRun {
+                status: Err(fault),
+                output: String::new(),
+                first_errors: Vec::new(),
+            });
+        }
     };
-    let Ok((status, output, errors)) = timeout(time_limit, finished).await else {
-        return Ok(ToolRun::default());
-    };
+    let status = group.exit_status(EXIT_TIME).await;
     Ok(ToolRun {
-        status,
+        status: match watch.excess() {
+            Some(excess) => Err(Fault::Exceeded(excess)),
+            None => status.ok_or(Fault::Silent(EXIT_TIME)),
+        },
         output,
         first_errors: displayable_lines(&errors).take(MAX_SHOWN_LINES).collect(),
     })

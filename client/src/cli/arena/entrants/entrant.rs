@@ -1,13 +1,13 @@
 //! One participant in the arena, and what the tournament has learned about it so far.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rps_core::{Throw, text::printable};
 
 use super::launch::Launch;
 use crate::cli::{
-    arena::problem::Problem,
-    program::{Fault, Forfeit},
+    arena::{log::Description, problem::Problem},
+    program::Fault,
 };
 
 /// A program whose every first turn has timed out is no longer started after this many matches. It
@@ -20,30 +20,37 @@ pub(crate) struct Entrant {
     /// The part of the name that tells this entrant from the others, for tables.
     pub(crate) label: String,
     pub(crate) kind: Kind,
-    /// Whether the entrant is a student's work from the folder named by `--class`.
+    pub(crate) description: Description,
+    /// Whether the entrant is a student's work from `--class`.
     pub(crate) is_in_class: bool,
-    history: History,
+    /// What the entrant has done in every match that has ended.
+    latest: Mutex<History>,
+    /// The history as it was at [`Self::settle`]. Only this decides how a match is played, since
+    /// the order in which matches end differs from run to run.
+    settled: Mutex<History>,
 }
 
 pub(crate) enum Kind {
     /// One of the built-in bots, by name.
     BuiltIn(String),
-    Program(Launch),
+    Program(Box<Launch>),
     /// A program that cannot be started, and so forfeits every match.
     Unfit(Problem),
 }
 
-/// What an entrant has done in its matches. The fields are atomic because those matches run on
-/// several threads.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct History {
-    has_thrown: AtomicBool,
+    has_thrown: bool,
     /// Whether the first turn of any match has ended before its time limit, with a throw, with
     /// other output or with a crash.
-    has_answered: AtomicBool,
+    has_answered: bool,
     /// In how many matches the entrant's first turn has timed out.
-    silent_starts: AtomicU32,
-    has_timed_out: AtomicBool,
+    silent_starts: u32,
+    has_timed_out: bool,
+}
+
+fn lock(history: &Mutex<History>) -> MutexGuard<'_, History> {
+    history.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Entrant {
@@ -53,8 +60,10 @@ impl Entrant {
             label: name.clone(),
             name,
             kind,
+            description: Description::default(),
             is_in_class: false,
-            history: History::default(),
+            latest: Mutex::default(),
+            settled: Mutex::default(),
         }
     }
 
@@ -62,45 +71,43 @@ impl Entrant {
         Self::new(&name.to_ascii_lowercase(), Kind::BuiltIn(name.to_owned()))
     }
 
-    /// Records how the entrant's first turn of a match went, so that the arena can stop starting a
+    /// Records how the entrant's part in a match went, so that the arena can stop waiting for a
     /// program that always times out.
-    pub(crate) fn record_first_turn(&self, turn: &Result<Throw, Fault>) {
-        if turn.is_ok() {
-            self.history.has_thrown.store(true, Relaxed);
-        }
-        if matches!(turn, Err(Fault::Silent(_))) {
-            self.history.silent_starts.fetch_add(1, Relaxed);
+    pub(crate) fn record(&self, rounds: &[[Throw; 2]], fault: Option<&Fault>) {
+        let has_timed_out = matches!(fault, Some(Fault::Silent(_)));
+        let mut history = lock(&self.latest);
+        history.has_thrown |= !rounds.is_empty() || fault.is_none();
+        history.has_timed_out |= has_timed_out;
+        if has_timed_out && rounds.is_empty() {
+            history.silent_starts += 1;
         } else {
-            self.history.has_answered.store(true, Relaxed);
+            history.has_answered = true;
         }
     }
 
-    /// Records a forfeit, and explains it to the program's author. `has_thrown` says whether a
-    /// round of that match had been played. A built-in bot never forfeits, so it has no
-    /// explanation.
-    pub(crate) fn record_forfeit(&self, forfeit: Forfeit, has_thrown: bool) -> Option<Problem> {
-        if matches!(forfeit.fault, Fault::Silent(_)) {
-            self.history.has_timed_out.store(true, Relaxed);
-        }
-        match &self.kind {
-            Kind::BuiltIn(_) => None,
-            Kind::Program(launch) => Some(launch.explain(forfeit, has_thrown)),
-            Kind::Unfit(problem) => Some(problem.clone()),
-        }
+    /// Lets the matches so far bear on later ones. Call this only while no match is being played.
+    pub(crate) fn settle(&self) {
+        *lock(&self.settled) = *lock(&self.latest);
     }
 
     pub(crate) fn has_thrown(&self) -> bool {
-        self.history.has_thrown.load(Relaxed)
+        lock(&self.latest).has_thrown
     }
 
     pub(crate) fn has_timed_out(&self) -> bool {
-        self.history.has_timed_out.load(Relaxed)
+        lock(&self.settled).has_timed_out
     }
 
     /// Whether the entrant has timed out on the first turn of several matches and has never done
     /// anything else, so that waiting for it again would only hold up the tournament.
     pub(crate) fn is_unresponsive(&self) -> bool {
-        !self.history.has_answered.load(Relaxed)
-            && self.history.silent_starts.load(Relaxed) >= MAX_SILENT_STARTS
+        let history = lock(&self.settled);
+        !history.has_answered && history.silent_starts >= MAX_SILENT_STARTS
+    }
+
+    /// Whether the entrant's turns are timed by the wall's clock, which a busy machine runs down.
+    pub(crate) fn is_timed_by_the_wall(&self) -> bool {
+        let is_wrapped = matches!(&self.kind, Kind::Program(launch) if launch.is_wrapped);
+        is_wrapped || !cfg!(target_os = "linux")
     }
 }

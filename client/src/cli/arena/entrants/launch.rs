@@ -1,24 +1,32 @@
 //! Working out the shell command that starts a bot, from a file on the command line or from a
-//! hand-in (the file or folder of one student, under `--class`).
+//! hand-in (the work of one student).
 
 use std::{
     fs,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
     time::Duration,
 };
-
-use rps_core::text::printable;
-use tempfile::TempDir;
 
 use super::{
     advice,
     choice::{self, Candidate, Likelihood},
-    folder,
-    language::{Language, Style},
+    copies::{PrivateCopy, set_mode},
+    installations::Installations,
+    place::failed_line,
     toolchain::{Toolchain, fill_template, shell_word},
 };
-use crate::cli::{arena::problem::Problem, input::text_file, program::Forfeit};
+use crate::cli::{
+    arena::{
+        hand_ins::{self, HandIn, StudentFile, Unpacked},
+        language::{Language, PYTHON_INTERPRETER, Style},
+        log::Description,
+        problem::Problem,
+    },
+    console::Failure,
+    input::text_file,
+    program::{Fault, Forfeit, Sandbox, Site, last_displayable_lines},
+};
 
 /// The total time by which a bot written for Kaggle may overrun its turns in one match. Kaggle
 /// allows this, so such bots may rely on it.
@@ -27,155 +35,209 @@ const KAGGLE_OVERTIME: Duration = Duration::from_secs(60);
 /// `adapter.py`. It is made beside the program, in the arena's copy of the student's files, because
 /// a sandbox may see nothing else.
 const BUILD_FOLDER: &str = "_rps";
+/// What `adapter.py` prints before the line at which the arena stopped a bot.
+const STOPPED_AT: &str = "Stopped at:\n";
 /// A Linux executable begins with these bytes.
 const ELF_SIGNATURE: &[u8] = b"\x7fELF";
+
+/// What keeps hand-ins from the user's files and from each other.
+pub(super) enum Isolation {
+    Sandbox(Installations),
+    /// The command template of `--run`, through which every command goes.
+    Wrapper(String),
+    None,
+}
+
+impl Isolation {
+    async fn sandbox(
+        &self,
+        tools: &[&'static str],
+        own_folder: &Path,
+    ) -> Result<Option<Sandbox>, Failure> {
+        match self {
+            Self::Sandbox(installations) => {
+                installations.sandbox(tools, own_folder).await.map(Some)
+            }
+            Self::Wrapper(_) | Self::None => Ok(None),
+        }
+    }
+
+    fn wrapper(&self) -> Option<&str> {
+        match self {
+            Self::Wrapper(template) => Some(template),
+            Self::Sandbox(_) | Self::None => None,
+        }
+    }
+}
+
+/// Why a program cannot be launched.
+pub(super) enum LaunchError {
+    /// This program cannot start, and the others go on.
+    Unfit(Problem),
+    /// No program should be run.
+    Fatal(Failure),
+}
+
+impl From<Problem> for LaunchError {
+    fn from(problem: Problem) -> Self {
+        Self::Unfit(problem)
+    }
+}
+
+impl From<io::Error> for LaunchError {
+    fn from(error: io::Error) -> Self {
+        Self::Unfit(error.into())
+    }
+}
+
+impl From<Failure> for LaunchError {
+    fn from(failure: Failure) -> Self {
+        Self::Fatal(failure)
+    }
+}
 
 /// How to start one program.
 pub(crate) struct Launch {
     /// The line for the shell.
     pub(crate) command: String,
-    /// Which of a student's files the command runs, and any platform's style that it is written in.
-    /// This is `None` for a program that is not from `--class`.
-    pub(crate) description: Option<String>,
+    /// Whether the command goes through `--run`, which may do the work where no watch sees it.
+    pub(crate) is_wrapped: bool,
     language: Language,
-    /// The built copy of a student's files, from which each match takes its own. This is `None` for
-    /// a program that is not from `--class`, which runs in the current folder.
-    master_copy: Option<MasterCopy>,
-}
-
-/// A student's files, copied to the arena's temporary folder and built there. Each match copies
-/// them again, and runs in its own copy.
-struct MasterCopy {
-    root: PathBuf,
-    /// The folder that holds the program, relative to `root`.
-    program_folder: PathBuf,
-}
-
-/// One match's copy of a student's files, which is deleted when this is dropped.
-pub(crate) struct PrivateCopy {
-    /// The folder in which to start the program.
-    pub(crate) working_folder: PathBuf,
-    _root: TempDir,
+    /// The files in which a line may be to blame.
+    sources: Vec<StudentFile>,
+    /// Where the program was built.
+    site: Site,
+    /// The folder of a student's built files, from which each match takes a copy. A program that is
+    /// not a hand-in has none, and runs in the current folder.
+    master_copy: Option<PathBuf>,
 }
 
 impl Launch {
     /// A shell command, to be run as it was typed.
-    pub(super) fn from_command(command: String) -> Self {
-        Self::in_current_folder(command, Language::Unknown)
-    }
-
-    fn in_current_folder(command: String, language: Language) -> Self {
+    pub(super) fn from_command(command: String, max_memory: u64) -> Self {
         Self {
             command,
-            description: None,
-            language,
+            is_wrapped: false,
+            language: Language::Unknown,
+            sources: Vec::new(),
+            site: Site {
+                folder: PathBuf::from("."),
+                sandbox: None,
+                max_memory,
+            },
             master_copy: None,
         }
     }
 
-    /// Works out how to start a file that was named on the command line. It runs in the current
-    /// folder.
-    ///
-    /// `run` is the command template of `--run`, which says how to start the file. Without it, the
-    /// file is compiled, or wrapped in `adapter.py`, if it needs that. The generated files go in
-    /// the temporary folder `scratch`.
-    pub(super) async fn from_file(
-        path: &Path,
-        run: Option<&str>,
-        scratch: Option<PathBuf>,
-    ) -> Result<Self, Problem> {
+    /// Starts a file by `template`, the command of `--run`.
+    pub(super) fn from_template(template: &str, path: &Path, max_memory: u64) -> Self {
         let file = shell_word(path);
-        if let Some(template) = run {
-            return Ok(Self::from_command(fill_template(template, &file, &file)));
+        Self {
+            is_wrapped: true,
+            ..Self::from_command(fill_template(template, &file, &file), max_memory)
         }
-        let can_build = scratch.is_some();
-        let toolchain = Toolchain {
-            working_folder: PathBuf::from("."),
-            build_folder: scratch.unwrap_or_default(),
-            wrapper: None,
-        };
-        if can_build {
-            let mut candidates = [Candidate::new(path.to_owned(), String::new())];
-            // If Python cannot examine the file, the file is run as a plain script, and that run
-            // shows the user what is wrong.
-            _ = toolchain.survey_python(&mut candidates).await;
-            let [program] = candidates;
-            let needs_adapter =
-                program.language.needs_adapter() && program.likelihood == Likelihood::Certain;
-            if needs_adapter || program.language.is_compiled() {
-                let command = toolchain.build(path, program.language, &[]).await?;
-                return Ok(Self::in_current_folder(command, program.language));
-            }
-        }
-
-        let language = Language::of(path);
-        let Some(interpreter) = language.interpreter() else {
-            return Ok(Self::in_current_folder(file, language));
-        };
-        toolchain.require(interpreter, "started").await?;
-        let command = format!("{interpreter} {file}");
-        Ok(Self::in_current_folder(command, language))
     }
 
-    /// Finds the program in a student's file or folder, `hand_in`, and builds it. The work is done
-    /// in the new folder `copy`, so the original is never run or changed. Every command, compilers
-    /// included, goes through `wrapper`, the command template of `--run`.
+    /// Works out how to start a file that was named on the command line. It runs in the current
+    /// folder, and any files that are generated for it go in `build_folder`.
+    pub(super) async fn from_file(
+        path: &Path,
+        build_folder: PathBuf,
+        max_memory: u64,
+        description: &mut Description,
+    ) -> Result<Self, LaunchError> {
+        let mut launch = Self::from_command(String::new(), max_memory);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file = StudentFile::new(path.to_owned(), name.into_owned());
+        let mut toolchain = Toolchain {
+            site: launch.site.clone(),
+            build_folder,
+            wrapper: None,
+            sources: vec![file.clone()],
+        };
+        let mut candidates = [Candidate::new(file, String::new())];
+        toolchain.survey_python(&mut candidates).await?;
+        let [program] = candidates;
+        program.describe(description);
+        launch.command = toolchain
+            .build(&program.file, path, program.language, &[])
+            .await?;
+        launch.language = program.language;
+        launch.sources = toolchain.sources;
+        Ok(launch)
+    }
+
+    /// Finds the program in a hand-in, and builds it. The work is done in the new folder `copy`, so
+    /// the original is never run or changed. `description` is filled in as far as the work gets.
     pub(super) async fn from_hand_in(
-        hand_in: &Path,
-        wrapper: Option<&str>,
+        hand_in: &HandIn,
         copy: PathBuf,
-    ) -> Result<Self, Problem> {
-        fs::create_dir_all(&copy)?;
-        let mut files = folder::copy(hand_in, &copy)?;
-        files.retain(|file| {
-            let is_dependency = file.iter().any(|part| part == "node_modules");
-            !is_dependency && !folder::is_clutter(&copy.join(file))
-        });
+        isolation: &Isolation,
+        max_memory: u64,
+        description: &mut Description,
+    ) -> Result<Self, LaunchError> {
+        let Unpacked { files, notes } = hand_ins::unpack(hand_in, &copy)?;
+        description.add_notes(notes);
         let mut candidates = Vec::new();
         for file in &files {
-            if let Some(source) = prepare_file(&copy.join(file))? {
+            if let Some(source) = source_of_program(&copy.join(&file.path))? {
                 candidates.push(Candidate::new(file.clone(), source));
             }
         }
 
         let mut toolchain = Toolchain {
-            working_folder: copy.clone(),
+            site: Site {
+                folder: copy.clone(),
+                sandbox: None,
+                max_memory,
+            },
             build_folder: PathBuf::from(BUILD_FOLDER),
-            wrapper,
+            wrapper: isolation.wrapper(),
+            sources: candidates.iter().map(|it| it.file.clone()).collect(),
         };
-        toolchain.survey_python(&mut candidates).await?;
-        let program = choice::choose(&candidates, &files)?;
+        if candidates.iter().any(Candidate::is_python) {
+            toolchain.site.sandbox = isolation.sandbox(&[PYTHON_INTERPRETER], &copy).await?;
+            toolchain.survey_python(&mut candidates).await?;
+        }
+        let choice = choice::choose(&candidates, &files)?;
+        let program = choice.program;
+        program.describe(description);
+        description.add_notes(choice.note);
 
-        let program_folder = program.path.parent().unwrap_or(&program.path);
-        let file_name = Path::new(program.path.file_name().unwrap_or_default());
+        let path = &program.file.path;
+        let program_folder = path.parent().unwrap_or(path);
+        let file_name = Path::new(path.file_name().unwrap_or_default());
         let helpers = helpers_to_link(program, program_folder, &candidates);
-        toolchain.working_folder = copy.join(program_folder);
+        let tools = program.language.tools(&program.source);
+        toolchain.site.folder = copy.join(program_folder);
+        toolchain.site.sandbox = isolation.sandbox(&tools, &copy).await?;
+        let command = toolchain
+            .build(&program.file, file_name, program.language, &helpers)
+            .await?;
         Ok(Self {
-            command: toolchain
-                .build(file_name, program.language, &helpers)
-                .await?,
-            description: Some(describe(program)),
+            command,
+            is_wrapped: toolchain.wrapper.is_some(),
             language: program.language,
-            master_copy: Some(MasterCopy {
-                root: copy,
-                program_folder: program_folder.to_owned(),
-            }),
+            sources: toolchain.sources,
+            site: toolchain.site,
+            master_copy: Some(copy),
         })
     }
 
-    /// Copies a student's files for one match, so that no match sees what another wrote. Returns
-    /// `None` for a program that is not from `--class`, which runs where it is.
-    pub(crate) fn private_copy(&self) -> io::Result<Option<PrivateCopy>> {
+    /// Makes a site for one match. For a hand-in it is in a new copy of the student's files, which
+    /// is returned too and must outlive the program.
+    pub(crate) fn site_for_match(&self) -> io::Result<(Site, Option<PrivateCopy>)> {
+        let mut site = self.site.clone();
         let Some(master) = &self.master_copy else {
-            return Ok(None);
+            return Ok((site, None));
         };
-        let scratch = master.root.parent().unwrap_or(&master.root);
-        let root = tempfile::tempdir_in(scratch)?;
-        folder::copy(&master.root, root.path())?;
-        Ok(Some(PrivateCopy {
-            working_folder: root.path().join(&master.program_folder),
-            _root: root,
-        }))
+        let copy = PrivateCopy::of(master)?;
+        let program_folder = site.folder.strip_prefix(master).map_err(io::Error::other)?;
+        site.folder = copy.root.iter().chain(program_folder).collect();
+        if let Some(sandbox) = &mut site.sandbox {
+            sandbox.own_folder = copy.root.clone();
+        }
+        Ok((site, Some(copy)))
     }
 
     /// The time by which the program's turns may, over a whole match, exceed their limit.
@@ -187,13 +249,32 @@ impl Launch {
         }
     }
 
-    /// Words a forfeit for the program's author, with a hint that fits the program's language.
-    pub(super) fn explain(&self, forfeit: Forfeit, has_thrown: bool) -> Problem {
-        Problem {
-            reason: forfeit.fault.to_string(),
-            hint: advice::hint(self.language, &forfeit, has_thrown),
-            error_output: forfeit.error_output,
+    /// Words a forfeit at `site` for the program's author, with the line that failed and a hint
+    /// that fits the program's language.
+    pub(crate) fn explain(&self, mut forfeit: Forfeit, site: &Site, has_thrown: bool) -> Problem {
+        let mut errors = forfeit.raw_errors.clone();
+        // Where a program was stopped explains nothing but its taking too long.
+        if !matches!(forfeit.fault, Fault::Silent(_))
+            && let Some(at) = errors.rfind(STOPPED_AT)
+        {
+            errors.truncate(at);
         }
+        // A copy's name differs in every run, and Node's own calls would crowd the error out.
+        if self.master_copy.is_some() {
+            errors = errors.replace(&format!("{}{MAIN_SEPARATOR}", site.folder.display()), "");
+        }
+        let lines: Vec<&str> = errors
+            .lines()
+            .filter(|it| !it.contains("node:internal"))
+            .collect();
+        forfeit.error_output = last_displayable_lines(&lines.join("\n"));
+
+        let problem = Problem {
+            reason: forfeit.fault.to_string(),
+            hint: advice::hint(self.language, &forfeit, has_thrown, site.sandbox.is_some()),
+            error_output: forfeit.error_output,
+        };
+        problem.at(failed_line(&errors, &self.sources, self.language))
     }
 }
 
@@ -208,8 +289,8 @@ fn helpers_to_link<'a>(
     for other in candidates {
         let is_helper = other.language == program.language
             && other.likelihood < Likelihood::Certain
-            && other.path != program.path;
-        if is_helper && let Ok(helper) = other.path.strip_prefix(program_folder) {
+            && other.file.path != program.file.path;
+        if is_helper && let Ok(helper) = other.file.path.strip_prefix(program_folder) {
             let name_in_quotes = format!("\"{}\"", helper.display());
             if !program.source.contains(&name_in_quotes) {
                 helpers.push(helper);
@@ -219,44 +300,16 @@ fn helpers_to_link<'a>(
     helpers
 }
 
-/// Names the file that was chosen as a student's program. For a Python bot that is written for a
-/// platform such as Kaggle, it also names that platform.
-fn describe(program: &Candidate) -> String {
-    let path = printable(&program.path.to_string_lossy());
-    match program.language {
-        Language::Python(style) if style != Style::Lines => {
-            format!("{path}, in the style of {}", style.name())
-        }
-        _ => path,
-    }
-}
-
-/// Makes the copy of a student's file ready to run, and returns its source code. The text is empty
-/// for an executable or an unreadable source file. `None` means that the file is not a program.
-fn prepare_file(path: &Path) -> io::Result<Option<String>> {
-    if Language::of(path) != Language::Unknown {
-        return resave_as_plain_utf8(path).map(Some);
-    }
-    if !is_executable(path)? {
+/// Returns the source code of an unpacked file, or `None` if the file is not a program. The text
+/// is empty for a binary. An executable file is given the permission to execute, which archives and
+/// learning platforms lose.
+fn source_of_program(path: &Path) -> io::Result<Option<String>> {
+    if is_executable(path)? {
+        set_mode(path, 0o755)?;
+    } else if Language::of(path) == Language::Unknown {
         return Ok(None);
     }
-    // Archives and learning platforms lose the permission to execute.
-    #[cfg(unix)]
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(Some(String::new()))
-}
-
-/// Rewrites a source file as UTF-8 with Unix line ends and no byte-order mark, because `sh` cannot
-/// read Windows' line ends and `javac` cannot read the mark. Returns the text, which is empty if
-/// the file could not be read.
-fn resave_as_plain_utf8(path: &Path) -> io::Result<String> {
-    let Ok(source) = text_file::read(path) else {
-        return Ok(String::new());
-    };
-    // The file is removed first, since it may have been handed in read-only.
-    fs::remove_file(path)?;
-    fs::write(path, &source)?;
-    Ok(source)
+    Ok(Some(text_file::read(path).unwrap_or_default()))
 }
 
 /// Whether the system can run a file by itself, judging by its name and its first bytes.

@@ -1,6 +1,7 @@
 //! Running the interpreters and compilers that turn a source file into a command.
 
 use std::{
+    collections::HashSet,
     env::consts::EXE_EXTENSION,
     fs, io,
     path::{Path, PathBuf},
@@ -12,24 +13,37 @@ use serde::Deserialize;
 
 use super::{
     choice::{Candidate, Likelihood},
-    language::{Language, PYTHON_INTERPRETER, Style, code_words},
+    copies::set_mode,
+    place::failed_line,
 };
 use crate::cli::{
-    arena::problem::Problem,
+    arena::{
+        hand_ins::StudentFile,
+        language::{Language, PYTHON_INTERPRETER, Style, code_words},
+        problem::Problem,
+    },
     input::text_file,
-    program::{self, ToolRun},
+    program::{self, Fault, Site, ToolRun},
 };
 
 const MAX_TOOL_TIME: Duration = Duration::from_secs(120);
+/// A compiler may use this much memory, however little a program may.
+const MIN_TOOL_MEMORY: u64 = 2 << 30;
+/// JavaScript that seeds `Math.random`. V8 takes 31 bits, and reads 0 as no seed.
+const SEED_NODE: &str = "const seed = Number(process.env.RPS_BOT_SEED ?? 0) % 0x7fffffff + 1;
+require('v8').setFlagsFromString(`--random-seed=${seed}`);
+";
 
 /// Where and how the tools for one program are run.
 pub(super) struct Toolchain<'a> {
-    pub(super) working_folder: PathBuf,
-    /// The folder for generated files, as seen from `working_folder`.
+    pub(super) site: Site,
+    /// The folder for generated files, as seen from the site's folder.
     pub(super) build_folder: PathBuf,
     /// The command template of `--run`, such as a sandbox's command, through which every tool and
     /// the program itself are run.
     pub(super) wrapper: Option<&'a str>,
+    /// The files in which a line may be to blame for an error.
+    pub(super) sources: Vec<StudentFile>,
 }
 
 /// What `survey.py` says of one file.
@@ -37,7 +51,7 @@ pub(super) struct Toolchain<'a> {
 struct Survey {
     style: Style,
     likelihood: Likelihood,
-    imports: Vec<String>,
+    imports: HashSet<String>,
 }
 
 impl Toolchain<'_> {
@@ -47,13 +61,13 @@ impl Toolchain<'_> {
     pub(super) async fn survey_python(&self, candidates: &mut [Candidate]) -> Result<(), Problem> {
         let python_files: Vec<&mut Candidate> = candidates
             .iter_mut()
-            .filter(|candidate| matches!(candidate.language, Language::Python(_)))
+            .filter(|candidate| candidate.is_python())
             .collect();
         if python_files.is_empty() {
             return Ok(());
         }
         let script = self.write_build_file("survey.py", include_str!("survey.py"))?;
-        let files = shell_words(python_files.iter().map(|file| file.path.as_path()));
+        let files = shell_words(python_files.iter().map(|it| it.file.path.as_path()));
         let output = self
             .run(PYTHON_INTERPRETER, &format!("{script}{files}"), "read")
             .await?;
@@ -76,23 +90,33 @@ impl Toolchain<'_> {
         Ok(())
     }
 
-    /// Compiles the program if it needs that, and returns the command that starts it. Only C and
-    /// C++ use `helpers`, since other languages find their other source files by themselves.
+    /// Compiles `program`, which is at `path`, if it needs that, and returns the command that starts
+    /// it. Only C and C++ use `helpers`, since other languages find their other files by themselves.
     pub(super) async fn build(
-        &self,
+        &mut self,
+        program: &StudentFile,
         path: &Path,
         language: Language,
         helpers: &[&Path],
     ) -> Result<String, Problem> {
-        fs::create_dir_all(self.working_folder.join(&self.build_folder))?;
+        fs::create_dir_all(self.site.folder.join(&self.build_folder))?;
         let file = shell_word(path);
         let helpers = shell_words(helpers.iter().copied());
-        let binary = shell_word(&self.build_folder.join("bot").with_extension(EXE_EXTENSION));
+        let binary_path = self.build_folder.join("bot").with_extension(EXE_EXTENSION);
+        let binary = shell_word(&binary_path);
         let command = match language {
-            Language::Python(Style::Lines) => format!("{PYTHON_INTERPRETER} -u {file}"),
             Language::Python(style) => {
-                let adapter = self.write_build_file("adapter.py", include_str!("adapter.py"))?;
-                format!("{PYTHON_INTERPRETER} {adapter} {} {file}", style.name())
+                // Compiling the adapter at the start of every match would add a tenth to its time.
+                let source = self.write_build_file("adapter.py", include_str!("adapter.py"))?;
+                let arguments = format!("-I -S -m compileall -b -q {source}");
+                self.run(PYTHON_INTERPRETER, &arguments, "started").await?;
+                let adapter = shell_word(&self.build_folder.join("adapter.pyc"));
+                format!("{PYTHON_INTERPRETER} -u {adapter} {} {file}", style.name())
+            }
+            Language::JavaScript => {
+                self.require("node", "started").await?;
+                let seeding = self.write_build_file("seed.cjs", SEED_NODE)?;
+                format!("node --require {seeding} {file}")
             }
             Language::C => {
                 let arguments = format!("-O2 -w -o {binary} -x c {file}{helpers} -lm");
@@ -110,8 +134,8 @@ impl Toolchain<'_> {
                 self.run("rustc", &arguments, "compiled").await?;
                 binary
             }
-            Language::Java => self.build_java(path).await?,
-            Language::JavaScript | Language::Ruby | Language::Shell | Language::Unknown => {
+            Language::Java => self.build_java(program, path).await?,
+            Language::Ruby | Language::Shell | Language::Unknown => {
                 match self.interpreter_of(path, language)? {
                     Some(interpreter) => {
                         self.require(interpreter, "started").await?;
@@ -121,13 +145,18 @@ impl Toolchain<'_> {
                 }
             }
         };
+        // In the sandbox, a linker cannot make its output executable.
+        let binary_path = self.site.folder.join(binary_path);
+        if self.site.sandbox.is_some() && binary_path.is_file() {
+            set_mode(&binary_path, 0o755)?;
+        }
         Ok(self.wrap(&command))
     }
 
     /// The language's usual interpreter, or `bash` for a shell script whose first line asks for it.
     fn interpreter_of(&self, path: &Path, language: Language) -> io::Result<Option<&'static str>> {
         if language == Language::Shell {
-            let source = text_file::read(&self.working_folder.join(path))?;
+            let source = text_file::read(&self.site.folder.join(path))?;
             let first_line = source.lines().next().unwrap_or_default();
             if first_line.starts_with("#!") && first_line.contains("bash") {
                 return Ok(Some("bash"));
@@ -138,11 +167,14 @@ impl Toolchain<'_> {
 
     /// Compiles the Java program at `path` into the build folder, and returns the command that
     /// starts it.
-    async fn build_java(&self, path: &Path) -> Result<String, Problem> {
-        let source = text_file::read(&self.working_folder.join(path))?;
+    async fn build_java(&mut self, program: &StudentFile, path: &Path) -> Result<String, Problem> {
+        let source = text_file::read(&self.site.folder.join(path))?;
         let JavaNames { package, class } = JavaNames::of(&source);
         // Learning platforms rename files, but `javac` wants a file named after its public class.
-        let renamed = self.write_build_file(&format!("{class}.java"), &source)?;
+        let name = format!("{class}.java");
+        let renamed = self.write_build_file(&name, &source)?;
+        let alias = StudentFile::new(name.into(), program.shown.clone());
+        self.sources.insert(0, alias);
         // `javac` looks for the program's other source files under the root of its packages, which
         // is one folder up from the file for each part of the package's name.
         let package_depth = package.matches('.').count();
@@ -150,15 +182,19 @@ impl Toolchain<'_> {
         let classes = shell_word(&self.build_folder);
 
         let arguments =
-            format!("-nowarn -encoding UTF-8 -sourcepath {root} -d {classes} {renamed}");
+            format!("-nowarn -proc:none -encoding UTF-8 -sourcepath {root} -d {classes} {renamed}");
         self.run("javac", &arguments, "compiled").await?;
         self.require("java", "started").await?;
-        Ok(format!("java -cp {classes} {package}{class}"))
+        // Java sizes its heap by the machine, and would pass the limit before it collects garbage.
+        let heap_mib = (self.site.max_memory >> 20).clamp(16, 1 << 16) * 3 / 4;
+        let options = format!("-Xmx{heap_mib}m -XX:+UseSerialGC -Djava.io.tmpdir=.");
+        let class = program::quote(&format!("{package}{class}"));
+        Ok(format!("java {options} -cp {classes} {class}"))
     }
 
     /// Writes a file in the build folder, and returns its path as a word for the shell.
     fn write_build_file(&self, name: &str, text: &str) -> io::Result<String> {
-        let folder = self.working_folder.join(&self.build_folder);
+        let folder = self.site.folder.join(&self.build_folder);
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(name), text)?;
         Ok(shell_word(&self.build_folder.join(name)))
@@ -174,7 +210,11 @@ impl Toolchain<'_> {
 
     async fn execute(&self, tool: &str, arguments: &str) -> io::Result<ToolRun> {
         let command = self.wrap(&format!("{tool} {arguments}"));
-        program::run_tool(&command, &self.working_folder, MAX_TOOL_TIME).await
+        let site = Site {
+            max_memory: self.site.max_memory.max(MIN_TOOL_MEMORY),
+            ..self.site.clone()
+        };
+        program::run_tool(&command, &site, MAX_TOOL_TIME).await
     }
 
     /// Runs a tool on the program, and returns the tool's output. If the tool fails, the problem
@@ -182,16 +222,22 @@ impl Toolchain<'_> {
     async fn run(&self, tool: &str, arguments: &str, step: &str) -> Result<String, Problem> {
         let run = self.execute(tool, arguments).await?;
         let mut problem = match run.status {
-            Some(status) if status.success() => return Ok(run.output),
-            Some(_) => {
+            Ok(status) if status.success() => return Ok(run.output),
+            Ok(_) => {
                 // The program is blamed only if the tool itself works.
                 self.require(tool, step).await?;
+                let errors = run.first_errors.join("\n");
                 Problem::new(
                     &format!("could not be {step}: {tool} reported an error"),
                     "Correct the first error, and check again.",
                 )
+                .at(failed_line(&errors, &self.sources, Language::Unknown))
             }
-            None => {
+            Err(excess @ Fault::Exceeded(_)) => Problem::new(
+                &format!("could not be {step}: {tool} {excess}"),
+                "Try it by hand.",
+            ),
+            Err(_) => {
                 let limit = format_duration(MAX_TOOL_TIME);
                 Problem::new(
                     &format!("could not be {step}: {tool} took over {limit}"),
@@ -210,14 +256,14 @@ impl Toolchain<'_> {
     /// for a missing command, just as a compiler does for a syntax error. Nor can a search of the
     /// PATH: the sandbox of `--run` may have tools of its own, and Windows has a `python` that only
     /// points to the Microsoft Store.
-    pub(super) async fn require(&self, tool: &str, step: &str) -> Result<(), Problem> {
+    async fn require(&self, tool: &str, step: &str) -> Result<(), Problem> {
         let trivial_job = match tool {
             "sh" => "-c true",
             "java" | "javac" => "-version",
             _ => "--version",
         };
         let run = self.execute(tool, trivial_job).await?;
-        if run.status.is_some_and(|status| status.success()) {
+        if run.has_succeeded() {
             return Ok(());
         }
         let suspect = match self.wrapper {

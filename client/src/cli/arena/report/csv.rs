@@ -5,7 +5,7 @@ use std::io;
 use super::standings::{Report, Standing};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-/// The fixed columns of the CSV report. A column for each opponent follows them.
+/// The first columns. Those for each opponent follow them.
 const COLUMNS: [&str; 9] = [
     "rank",
     "name",
@@ -17,45 +17,46 @@ const COLUMNS: [&str; 9] = [
     "tied_with",
     "seed",
 ];
-/// The columns that rank only the finishers, the bots that never forfeited. If any bot forfeited,
-/// the CSV file of `--out` begins with these. They are the ones to grade from, since the points won
-/// by forfeits do not inflate them.
-const FINISHER_COLUMNS: [&str; 3] = [
-    "rank_among_finishers",
-    "mean_among_finishers",
-    "margin_among_finishers",
-];
+/// The columns for each fixed opponent, after all the means.
+const TALLY_COLUMNS: [&str; 4] = ["won", "lost", "drawn", "win_rate"];
+/// The columns that end a row for a spreadsheet.
+const VERDICT_COLUMNS: [&str; 4] = ["file", "style", "notes", "error"];
+/// A spreadsheet shows a longer number rounded, and saves it so.
+const MAX_EXACT_DIGITS: usize = 11;
 
-/// Returns the standings as CSV for a script to read. The columns are the same whether or not any
-/// bot forfeited.
+/// Returns the standings as CSV for a script to read.
 pub(super) fn plain(report: &Report) -> io::Result<Vec<u8>> {
+    let seed = text_cell(&report.settings.seed);
     let mut rows = vec![header(report)];
     for standing in &report.standings {
-        rows.push(row(report, standing));
+        rows.push(row(report, standing, &seed));
     }
     encode(rows, Vec::new())
 }
 
-/// Returns the standings as CSV for a spreadsheet. The file begins with a byte-order mark, by which
-/// spreadsheets recognise UTF-8. If any bot forfeited, further columns rank the bots that did not,
-/// and give each error.
+/// Returns the standings as CSV for a spreadsheet, with each bot's verdict. The file begins with a
+/// byte-order mark, by which spreadsheets recognise UTF-8.
 pub(super) fn spreadsheet(report: &Report) -> io::Result<Vec<u8>> {
-    let mark = BYTE_ORDER_MARK.as_bytes().to_vec();
-    if report.forfeiters().next().is_none() {
-        return Ok([mark, plain(report)?].concat());
-    }
-    let mut names = FINISHER_COLUMNS.map(String::from).to_vec();
-    names.extend(header(report));
-    names.push("error".to_owned());
+    let seed = match &report.settings.seed {
+        long if long.len() > MAX_EXACT_DIGITS => format!("'{long}"),
+        short => text_cell(short),
+    };
+    let mut names = header(report);
+    names.extend(VERDICT_COLUMNS.map(String::from));
 
     let mut rows = vec![names];
     for standing in &report.standings {
-        let mut cells = finisher_cells(standing);
-        cells.extend(row(report, standing));
-        cells.push(error_cell(standing));
+        let description = &standing.player.description;
+        let mut cells = row(report, standing, &seed);
+        cells.extend([
+            text_cell(description.file.as_deref().unwrap_or_default()),
+            text_cell(description.style.as_deref().unwrap_or_default()),
+            text_cell(&description.notes.join(" ")),
+            error_cell(standing),
+        ]);
         rows.push(cells);
     }
-    encode(rows, mark)
+    encode(rows, BYTE_ORDER_MARK.into())
 }
 
 /// Appends `rows` to `bytes` as CSV.
@@ -69,13 +70,16 @@ fn encode(rows: Vec<Vec<String>>, bytes: Vec<u8>) -> io::Result<Vec<u8>> {
 
 fn header(report: &Report) -> Vec<String> {
     let mut names = COLUMNS.map(String::from).to_vec();
-    for opponent in &report.standings {
+    for opponent in report.columns() {
         names.push(format!("vs {}", opponent.name));
+    }
+    for opponent in &report.opponents {
+        names.extend(TALLY_COLUMNS.map(|count| format!("{count} vs {}", opponent.name)));
     }
     names
 }
 
-fn row(report: &Report, standing: &Standing) -> Vec<String> {
+fn row(report: &Report, standing: &Standing, seed: &str) -> Vec<String> {
     let tied_with: Vec<String> = standing
         .tied_with
         .iter()
@@ -83,33 +87,29 @@ fn row(report: &Report, standing: &Standing) -> Vec<String> {
         .collect();
     let mut cells = vec![
         standing.rank.to_string(),
-        text_cell(&standing.name),
+        text_cell(&standing.player.name),
         number_cell(Some(standing.mean)),
         number_cell(standing.margin),
-        standing.forfeits.to_string(),
+        standing.player.forfeits.to_string(),
         text_cell(&standing.worst.name),
         number_cell(Some(standing.worst.mean)),
         tied_with.join("; "),
-        text_cell(&report.settings.seed),
+        seed.to_owned(),
     ];
-    cells.extend(standing.cross_table_row.iter().copied().map(number_cell));
+    for pairing in &standing.against {
+        cells.push(number_cell(pairing.as_ref().map(|pairing| pairing.mean)));
+    }
+    for pairing in &standing.against[..report.opponents.len()] {
+        let tally = pairing.as_ref().map(|pairing| pairing.tally);
+        let tally = tally.unwrap_or_default();
+        cells.extend([tally.won, tally.lost, tally.drawn].map(|count| count.to_string()));
+        cells.push(number_cell(Some(tally.win_rate())));
+    }
     cells
 }
 
-/// The cells under [`FINISHER_COLUMNS`], which are empty for a bot that forfeited.
-fn finisher_cells(standing: &Standing) -> Vec<String> {
-    match &standing.among_finishers {
-        Some(place) => vec![
-            place.rank.to_string(),
-            number_cell(Some(place.mean)),
-            number_cell(place.margin),
-        ],
-        None => vec![String::new(); FINISHER_COLUMNS.len()],
-    }
-}
-
 fn error_cell(standing: &Standing) -> String {
-    let Some(forfeit) = &standing.first_forfeit else {
+    let Some(forfeit) = &standing.player.first_forfeit else {
         return String::new();
     };
     let error_output = forfeit.problem.error_output.join(" | ");

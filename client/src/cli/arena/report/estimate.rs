@@ -3,12 +3,12 @@
 //! The opponents are fixed rather than drawn at random, so only the spread among the matches of
 //! each pair counts as chance.
 
-use std::ops::Neg;
-
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A two-sided 95% interval leaves 2.5% of the distribution above it.
 const UPPER_QUANTILE: f64 = 0.975;
+/// More than a sum of means can be off by, and less than two different means can differ by.
+const ROUNDING_ERROR: f64 = 1e-9;
 
 /// Running sums of one pair's scores. They are integers, so the order in which matches end cannot
 /// change how they round.
@@ -52,12 +52,12 @@ pub(super) struct Sample {
     degrees_of_freedom: f64,
 }
 
-impl Neg for Sample {
-    type Output = Self;
-
-    fn neg(self) -> Self {
+impl Sample {
+    /// The statistics that the matches would have with every score multiplied by `factor`.
+    pub(super) fn times(self, factor: f64) -> Self {
         Self {
-            mean: -self.mean,
+            mean: self.mean * factor,
+            variance_of_mean: self.variance_of_mean * factor.powi(2),
             ..self
         }
     }
@@ -99,7 +99,8 @@ impl Estimate {
 
     /// Whether the interval holds zero. With no interval, zero cannot be ruled out.
     pub(super) fn could_be_zero(&self) -> bool {
-        self.margin.is_none_or(|margin| self.mean.abs() <= margin)
+        self.margin
+            .is_none_or(|margin| self.mean.abs() <= margin + ROUNDING_ERROR)
     }
 }
 

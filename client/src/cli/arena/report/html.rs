@@ -7,8 +7,8 @@ use minijinja::{Environment, Value, context};
 
 use super::{
     results::{Example, PlotPoint},
-    standings::{Report, Standing},
-    text::{heading, margin, signed},
+    standings::{Pairing, Player, Report, Standing},
+    text::{heading, margin, rule_for_forfeits, signed},
 };
 
 /// The size of a match's plot, in the units of the template's SVG.
@@ -16,22 +16,17 @@ const PLOT_WIDTH: u32 = 300;
 const PLOT_HEIGHT: i32 = 100;
 
 pub(super) fn page(report: &Report) -> Result<String, minijinja::Error> {
-    let table = report.main_table();
+    let table = &report.standings;
     let scale = Scale::fitting(table);
     let bot = |standing: &Standing| bot_values(standing, &scale, report.settings.rounds);
 
-    // Bots that forfeited are listed apart only if the main table leaves them out.
-    let mut unranked = Vec::new();
-    if report.finishers.is_some() {
-        unranked.extend(report.forfeiters().map(|(standing, _)| bot(standing)));
-    }
     let values = context! {
         heading => heading(report),
         has_intervals => table.iter().all(|standing| standing.margin.is_some()),
         zero => scale.position(0.0),
         ranked => table.iter().map(bot).collect::<Value>(),
-        unranked => unranked,
-        everyone => report.standings.iter().map(bot).collect::<Value>(),
+        opponents => report.opponents.iter().map(player_values).collect::<Value>(),
+        rule_for_forfeits => rule_for_forfeits(report),
     };
     Environment::new().render_named_str("report.html", include_str!("report.html"), values)
 }
@@ -56,7 +51,7 @@ impl Scale {
             let margin = standing.margin.unwrap_or(0.0);
             scale.lowest = scale.lowest.min(standing.mean - margin);
             scale.highest = scale.highest.max(standing.mean + margin);
-            for mean in standing.cross_table_row.iter().flatten() {
+            for Pairing { mean, .. } in standing.against.iter().flatten() {
                 scale.largest_pair_mean = scale.largest_pair_mean.max(mean.abs());
             }
         }
@@ -76,21 +71,33 @@ impl Scale {
     }
 }
 
-/// All that the page shows of one bot.
+/// What the page shows of an entrant and of a fixed opponent alike.
+fn player_values(player: &Player) -> Value {
+    let forfeit = player.first_forfeit.as_ref();
+    context! {
+        name => player.name,
+        label => player.label,
+        program => player.description.program(),
+        notes => player.description.notes,
+        forfeits => player.forfeits,
+        played => player.matches_played,
+        first_forfeit => forfeit,
+        first_forfeit_opponent => forfeit.map(|forfeit| &forfeit.opponent_label),
+    }
+}
+
+/// All that the page shows of one entrant.
 fn bot_values(standing: &Standing, scale: &Scale, rounds: u32) -> Value {
     let reach = standing.margin.unwrap_or(0.0);
     let cells: Value = standing
-        .cross_table_row
+        .against
         .iter()
-        .map(|cell| cell.map(|mean| heat_map_cell(mean, scale)))
+        .map(|cell| cell.as_ref().map(|it| heat_map_cell(it, scale)))
         .collect();
-    let forfeit = standing.first_forfeit.as_ref();
     let worst_match = standing.worst_match.as_ref();
     context! {
         rank => standing.rank,
         tier => standing.tier,
-        name => standing.name,
-        label => standing.label,
         mean => signed(standing.mean, 1),
         margin => margin(standing),
         interval_start => scale.position(standing.mean - reach),
@@ -100,15 +107,15 @@ fn bot_values(standing: &Standing, scale: &Scale, rounds: u32) -> Value {
         worst => standing.worst.label,
         worst_mean => signed(standing.worst.mean, 1),
         worst_match => worst_match.and_then(|example| plot_values(example, rounds)),
-        forfeits => standing.forfeits,
-        played => standing.matches_played,
-        first_forfeit => forfeit,
-        first_forfeit_opponent => forfeit.map(|forfeit| &forfeit.opponent_label),
+        ..player_values(&standing.player)
     }
 }
 
-fn heat_map_cell(mean: f64, scale: &Scale) -> Value {
+fn heat_map_cell(pairing: &Pairing, scale: &Scale) -> Value {
+    let mean = pairing.mean;
     context! {
+        tally => pairing.tally,
+        win_rate => format!("{:.1}", pairing.tally.win_rate()),
         text => signed(mean, 0),
         wins => mean > 0.0,
         heat => scale.heat(mean),

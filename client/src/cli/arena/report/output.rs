@@ -25,8 +25,10 @@ pub(crate) fn print(report: &Report, format: PrintFormat) -> Result<(), Failure>
         PrintFormat::Text => console::write(text::summary(report).as_bytes()),
         PrintFormat::Json => console::json_line(report),
         PrintFormat::Csv => {
-            // This table has no column for errors, so the forfeits are explained on standard error.
-            console::prompt(text::forfeits(report));
+            // This table has no column for verdicts, so they are explained on standard error.
+            let rule = text::rule_for_forfeits(report).map(|sentence| sentence + "\n");
+            console::prompt(rule.unwrap_or_default());
+            console::prompt(text::forfeits(report) + &text::choices(report));
             console::write(&csv::plain(report)?)
         }
     }

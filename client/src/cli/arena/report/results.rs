@@ -11,9 +11,9 @@ use rps_core::{
 use super::estimate::Sums;
 use crate::cli::arena::{
     entrants::MAX_ENTRANTS,
-    game::net_score,
-    log::{LogEntry, Settings},
+    log::{Description, LogEntry, Settings},
     problem::Problem,
+    tally::Tally,
 };
 
 /// How many line segments the plot of a match has, at most.
@@ -36,6 +36,7 @@ pub(crate) struct Results {
 pub(super) struct Record {
     pub(super) name: String,
     pub(super) label: String,
+    pub(super) description: Description,
     pub(super) against: BTreeMap<BotId, HeadToHead>,
     pub(super) forfeits: u32,
     /// The forfeit that comes first in the schedule. Which match happened to end first would differ
@@ -46,17 +47,20 @@ pub(super) struct Record {
 /// One bot's results against one opponent.
 #[derive(Default)]
 pub(super) struct HeadToHead {
+    /// The bot's rounds in all the matches.
+    pub(super) tally: Tally,
+    /// The sums of the bot's scores, with nothing for the rounds that the opponent forfeited.
     pub(super) scores: Sums,
     /// The sums of the bot's lead in each match, which is its score less the opponent's. A lead is
-    /// twice the bot's score, unless both forfeited.
+    /// twice the bot's score, unless one forfeited.
     pub(super) leads: Sums,
     pub(super) worst_match: Option<Box<Example>>,
 }
 
 pub(super) struct RecordedForfeit {
-    /// The match's number and then the opponent's place among the entrants, which together sort as
-    /// the schedule does.
-    schedule_order: (u32, usize),
+    /// The match's number, how far apart its players are among the entrants, and the opponent's
+    /// place there, which together sort as the schedule does.
+    schedule_order: (u32, usize, usize),
     pub(super) opponent: BotId,
     pub(super) round: usize,
     pub(super) problem: Problem,
@@ -65,7 +69,7 @@ pub(super) struct RecordedForfeit {
 /// One match as one of its bots played it, for the web page to show.
 #[derive(Clone)]
 pub(super) struct Example {
-    score: i32,
+    score: i64,
     /// Which of the pair's matches it was.
     pub(super) number: u32,
     /// The running score, from round 0 to the last round that was finished.
@@ -94,18 +98,21 @@ impl Results {
     pub(crate) fn add(&mut self, entry: &LogEntry) -> Result<(), String> {
         let ids = [self.register(entry, 0)?, self.register(entry, 1)?];
         self.adopt_settings(entry)?;
+        entry.verify(&self.settings)?;
         self.matches_played += 1;
+        let tallies = [0, 1].map(|seat| entry.tally(seat, self.settings.rounds));
         for seat in [0, 1] {
             let opponent = ids[1 - seat];
             let record = &mut self.records[ids[seat]];
             let head_to_head = record.against.entry(opponent).or_default();
-            head_to_head.add_score(entry, seat);
+            head_to_head.add(tallies[seat], tallies[1 - seat]);
             if head_to_head.scores.count > self.settings.matches || opponent == ids[seat] {
                 let [one, two] = &entry.bots;
                 return Err(format!("{one} and {two} have too many matches"));
             }
             if self.keeps_examples {
-                head_to_head.keep_if_worst(entry, seat, self.settings.variant);
+                let score = tallies[seat].score();
+                head_to_head.keep_if_worst(entry, seat, score, self.settings.variant);
             }
             record.add_any_forfeit(entry, seat, opponent);
         }
@@ -127,6 +134,7 @@ impl Results {
         self.records.push(Record {
             name: name.clone(),
             label: labels[seat].clone(),
+            description: entry.programs[seat].clone(),
             ..Record::default()
         });
         Ok(id)
@@ -149,8 +157,11 @@ impl Results {
         let rounds = entry.rounds(0);
         // A forfeit adds or takes away one point for each round left unplayed. So the gap between
         // the logged score and the score of the logged throws is the number of those rounds.
-        let unplayed = net_score(&rounds).abs_diff(entry.scores[0]);
-        self.settings.rounds = unplayed.saturating_add(rounds.len() as u32);
+        if self.matches_played == 0 {
+            let unplayed = Tally::of(&rounds).score().abs_diff(entry.scores[0]);
+            let length = unplayed.saturating_add(rounds.len() as u64);
+            self.settings.rounds = length.try_into().unwrap_or(u32::MAX);
+        }
         self.settings.matches = self.settings.matches.max(entry.number);
         self.settings.entrants = self.records.len();
         let is_classic = rounds
@@ -170,7 +181,9 @@ impl Record {
             return;
         };
         self.forfeits += 1;
-        let schedule_order = (entry.number, entry.entrant_indexes[1 - seat]);
+        let [one, two] = entry.entrant_indexes;
+        let opponents_index = entry.entrant_indexes[1 - seat];
+        let schedule_order = (entry.number, one.abs_diff(two), opponents_index);
         if let Some(first) = &self.first_forfeit
             && first.schedule_order <= schedule_order
         {
@@ -190,40 +203,39 @@ impl Record {
 }
 
 impl HeadToHead {
-    fn add_score(&mut self, entry: &LogEntry, seat: usize) {
-        let own = i64::from(entry.scores[seat]);
-        let other = i64::from(entry.scores[1 - seat]);
-        self.scores.add(own);
-        self.leads.add(own - other);
+    fn add(&mut self, own: Tally, other: Tally) {
+        self.tally += own;
+        self.scores.add(own.score());
+        self.leads.add(own.score() - other.score());
     }
 
     /// Keeps this match if it has the lowest score so far. Of two with the same score, the one that
     /// is earlier in the schedule is kept.
-    fn keep_if_worst(&mut self, entry: &LogEntry, seat: usize, variant: Variant) {
+    fn keep_if_worst(&mut self, entry: &LogEntry, seat: usize, score: i64, variant: Variant) {
         if let Some(worst) = &self.worst_match
-            && (worst.score, worst.number) <= (entry.scores[seat], entry.number)
+            && (worst.score, worst.number) <= (score, entry.number)
         {
             return;
         }
-        self.worst_match = Some(Box::new(Example::new(entry, seat, variant)));
+        self.worst_match = Some(Box::new(Example::new(entry, seat, score, variant)));
     }
 }
 
 impl Example {
     /// Sums up a logged match from the side of the bot in `seat`, with its running score thinned to
     /// at most [`MAX_PLOT_STEPS`] steps for plotting.
-    fn new(entry: &LogEntry, seat: usize, variant: Variant) -> Self {
+    fn new(entry: &LogEntry, seat: usize, score: i64, variant: Variant) -> Self {
         let rounds = entry.rounds(seat);
         let rounds_per_step = rounds.len().div_ceil(MAX_PLOT_STEPS).max(1);
         let mut point = PlotPoint::default();
         let mut plot = vec![point];
         for step in rounds.chunks(rounds_per_step) {
             point.round += step.len() as u32;
-            point.score += net_score(step);
+            point.score += Tally::of(step).score() as i32;
             plot.push(point);
         }
         Self {
-            score: entry.scores[seat],
+            score,
             number: entry.number,
             plot,
             habit: bots::habit(variant, &rounds),

@@ -1,4 +1,7 @@
 //! Ranking the bots. Serialized, the [`Report`] is what `--json` prints.
+//!
+//! A bot's mean is over the opponents that never forfeited, so that a crash changes nobody else's.
+//! If fewer than two never did, or the opponents are fixed, it is over all of them.
 
 use serde::Serialize;
 
@@ -6,7 +9,11 @@ use super::{
     estimate::{Estimate, Sample},
     results::{BotId, Example, HeadToHead, Record, Results},
 };
-use crate::cli::arena::{log::Settings, problem::Problem};
+use crate::cli::arena::{
+    log::{Description, Settings},
+    problem::Problem,
+    tally::Tally,
+};
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -14,48 +21,62 @@ pub(crate) struct Report {
     pub(super) settings: Settings,
     /// How many matches were played, which is fewer than were scheduled if the run was stopped.
     pub(super) played: u64,
-    /// Every bot, best first, with forfeits counted.
+    /// The bots that forfeited, and against which results therefore count in no mean.
+    pub(super) left_out: Vec<String>,
+    /// Every entrant, best first.
     pub(super) standings: Vec<Standing>,
-    /// The ranking among the bots that never forfeited. It is `None` if nobody forfeited, or if no
-    /// two of the others have met.
-    #[serde(skip)]
-    pub(super) finishers: Option<Vec<Standing>>,
+    /// The fixed opponents, which have no rank.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) opponents: Vec<Player>,
 }
 
-/// One bot's row in a ranking.
+/// What is told of every bot, whether or not it has a rank.
+#[derive(Serialize)]
+pub(super) struct Player {
+    pub(super) name: String,
+    pub(super) label: String,
+    #[serde(flatten)]
+    pub(super) description: Description,
+    pub(super) forfeits: u32,
+    pub(super) first_forfeit: Option<FirstForfeit>,
+    #[serde(skip)]
+    pub(super) matches_played: u32,
+}
+
+/// One bot's row in the ranking.
 #[derive(Serialize)]
 pub(super) struct Standing {
     pub(super) rank: usize,
-    pub(super) name: String,
-    pub(super) label: String,
+    #[serde(flatten)]
+    pub(super) player: Player,
     pub(super) mean: f64,
     /// Half the width of the mean's 95% interval.
     pub(super) margin: Option<f64>,
-    pub(super) forfeits: u32,
     /// The bots whose means differ from this bot's by no more than chance explains.
     pub(super) tied_with: Vec<String>,
-    /// The opponent against which this bot has its lowest mean.
+    /// Of the opponents in this bot's mean, the one against which it does worst.
     pub(super) worst: Pairing,
-    /// Every opponent that this bot has met, in order of rank.
-    against: Vec<Pairing>,
-    pub(super) first_forfeit: Option<FirstForfeit>,
-    pub(super) among_finishers: Option<Place>,
+    /// This bot's results against each of [`Report::columns`], or `None` where they have not met.
+    #[serde(serialize_with = "serialize_those_met")]
+    pub(super) against: Vec<Option<Pairing>>,
     /// The bot's tier, counted from 1. A tier is a run of bots in the ranking whose means differ
     /// from that of the run's best bot by no more than chance explains.
     #[serde(skip)]
     pub(super) tier: usize,
-    /// This bot's mean against each bot of the ranking in turn, or `None` where they have not met.
-    #[serde(skip)]
-    pub(super) cross_table_row: Vec<Option<f64>>,
-    #[serde(skip)]
-    pub(super) matches_played: u32,
     /// This bot's lowest-scoring match against its worst opponent. It is kept only when a web page
     /// is to be written.
     #[serde(skip)]
     pub(super) worst_match: Option<Box<Example>>,
 }
 
-/// A bot's mean against the opponent that is named here.
+fn serialize_those_met<S: serde::Serializer>(
+    pairings: &[Option<Pairing>],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(pairings.iter().flatten())
+}
+
+/// A bot's results against the opponent that is named here.
 #[derive(Serialize)]
 pub(super) struct Pairing {
     pub(super) name: String,
@@ -63,14 +84,8 @@ pub(super) struct Pairing {
     pub(super) label: String,
     pub(super) mean: f64,
     margin: Option<f64>,
-}
-
-/// A bot's place in the ranking among those that never forfeited.
-#[derive(Serialize)]
-pub(super) struct Place {
-    pub(super) rank: usize,
-    pub(super) mean: f64,
-    pub(super) margin: Option<f64>,
+    #[serde(flatten)]
+    pub(super) tally: Tally,
 }
 
 #[derive(Serialize)]
@@ -84,221 +99,196 @@ pub(super) struct FirstForfeit {
 }
 
 impl Report {
-    /// Ranks all the bots. If some forfeited, the finishers (the bots that never did) are also
-    /// ranked by the matches among themselves alone, so that points won by forfeits do not count.
     pub(crate) fn new(results: &Results) -> Self {
-        let everyone: Vec<BotId> = results.ids_by_name.values().copied().collect();
-        let mut finisher_ids = everyone.clone();
-        finisher_ids.retain(|&id| results.records[id].forfeits == 0);
-
-        let mut standings = League::new(results, &everyone).standings();
-        let mut finishers = None;
-        if finisher_ids.len() == everyone.len() {
-            for standing in &mut standings {
-                standing.among_finishers = Some(standing.place());
-            }
-        } else {
-            let table = League::new(results, &finisher_ids).standings();
-            for standing in &mut standings {
-                let is_only_finisher = finisher_ids.len() == 1 && standing.forfeits == 0;
-                standing.among_finishers = if is_only_finisher {
-                    Some(Place::UNOPPOSED)
-                } else {
-                    let row = table.iter().find(|row| row.name == standing.name);
-                    row.map(Standing::place)
-                };
-            }
-            if !table.is_empty() {
-                finishers = Some(table);
-            }
+        let fixed_names = &results.settings.against;
+        let ids_by_name = &results.ids_by_name;
+        let fixed: Vec<BotId> = fixed_names
+            .iter()
+            .filter_map(|name| ids_by_name.get(name).copied())
+            .collect();
+        // The bots are in order of name, which decides between equal means.
+        let mut ranked: Vec<BotId> = ids_by_name.values().copied().collect();
+        ranked.retain(|id| !fixed.contains(id));
+        let mut left_out = ranked.clone();
+        left_out.retain(|&id| results.records[id].forfeits > 0);
+        if !fixed.is_empty() || ranked.len() - left_out.len() < 2 {
+            left_out.clear();
         }
+
+        let league = League::new(results, &left_out);
+        let means: Vec<f64> = (0..results.records.len())
+            .map(|bot| league.overall(bot).mean)
+            .collect();
+        ranked.sort_by(|&one, &two| means[two].total_cmp(&means[one]));
+        let columns = if fixed.is_empty() { &ranked } else { &fixed };
+        let name_of = |&id: &BotId| results.records[id].name.clone();
         Self {
             settings: results.settings.clone(),
             played: results.matches_played,
-            standings,
-            finishers,
+            left_out: left_out.iter().map(name_of).collect(),
+            standings: league.standings(&ranked, columns),
+            opponents: fixed.iter().map(|&id| league.player(id)).collect(),
         }
     }
 
-    /// The ranking that a report shows first. This is the separate ranking of the bots that never
-    /// forfeited, if there is one, and otherwise the ranking of all bots.
-    pub(super) fn main_table(&self) -> &[Standing] {
-        self.finishers.as_ref().unwrap_or(&self.standings)
+    /// The bots across the top of the cross-table: the fixed opponents, or else the ranking.
+    pub(super) fn columns(&self) -> Vec<&Player> {
+        if self.opponents.is_empty() {
+            self.standings.iter().map(|row| &row.player).collect()
+        } else {
+            self.opponents.iter().collect()
+        }
+    }
+
+    /// The entrants, best first, and then the fixed opponents.
+    pub(super) fn players(&self) -> impl Iterator<Item = &Player> {
+        let entrants = self.standings.iter().map(|row| &row.player);
+        entrants.chain(&self.opponents)
     }
 
     /// Each bot that forfeited, with its first forfeit.
-    pub(super) fn forfeiters(&self) -> impl Iterator<Item = (&Standing, &FirstForfeit)> {
-        self.standings.iter().filter_map(|standing| {
-            let forfeit = standing.first_forfeit.as_ref()?;
-            Some((standing, forfeit))
-        })
+    pub(super) fn forfeiters(&self) -> impl Iterator<Item = (&Player, &FirstForfeit)> {
+        self.players()
+            .filter_map(|player| Some((player, player.first_forfeit.as_ref()?)))
     }
 }
 
-impl Standing {
-    fn place(&self) -> Place {
-        Place {
-            rank: self.rank,
-            mean: self.mean,
-            margin: self.margin,
-        }
-    }
-}
-
-impl Place {
-    /// The place of the only bot that never forfeited, which has nobody to be measured against.
-    const UNOPPOSED: Self = Self {
-        rank: 1,
-        mean: 0.0,
-        margin: None,
-    };
-}
-
-/// Some of the bots, ranked by the matches among themselves alone. The methods refer to a bot by
-/// its index in `members`.
+/// The results that count towards the means.
 struct League<'a> {
     results: &'a Results,
-    /// The members are in order of name, which decides between equal means.
-    members: &'a [BotId],
-    /// `samples[own][other]` sums up one member's scores against another, if they have met.
-    samples: Vec<Vec<Option<Sample>>>,
+    /// For each bot, its samples against the opponents that count, in order of their names. The
+    /// order of the log's lines therefore cannot change how a sum rounds.
+    samples: Vec<Vec<(BotId, Sample)>>,
 }
 
 impl<'a> League<'a> {
-    fn new(results: &'a Results, members: &'a [BotId]) -> Self {
+    fn new(results: &'a Results, left_out: &[BotId]) -> Self {
         let mut samples = Vec::new();
-        for &own in members {
-            let against = &results.records[own].against;
-            let row = members
-                .iter()
-                .map(|other| against.get(other).map(|pair| pair.scores.sample()));
-            samples.push(row.collect());
+        for record in &results.records {
+            let mut met = Vec::new();
+            for &other in results.ids_by_name.values() {
+                if let Some(pair) = record.against.get(&other) {
+                    met.push((other, pair.scores.sample()));
+                }
+            }
+            // If a run is stopped early, a bot may have met only those that are left out.
+            if met.iter().any(|(other, _)| !left_out.contains(other)) {
+                met.retain(|(other, _)| !left_out.contains(other));
+            }
+            samples.push(met);
         }
-        Self {
-            results,
-            members,
-            samples,
-        }
+        Self { results, samples }
     }
 
-    fn record(&self, member: usize) -> &Record {
-        &self.results.records[self.members[member]]
+    fn record(&self, bot: BotId) -> &Record {
+        &self.results.records[bot]
     }
 
-    fn head_to_head(&self, own: usize, other: usize) -> Option<&HeadToHead> {
-        self.record(own).against.get(&self.members[other])
+    fn head_to_head(&self, own: BotId, other: BotId) -> Option<&HeadToHead> {
+        self.record(own).against.get(&other)
     }
 
-    /// A member's mean over all the opponents that it has met.
-    fn overall(&self, member: usize) -> Estimate {
-        Estimate::average(self.samples[member].iter().flatten().copied())
+    fn overall(&self, bot: BotId) -> Estimate {
+        Estimate::average(self.samples[bot].iter().map(|(_, sample)| *sample))
     }
 
-    /// The ranking, best first. A member that has met none of the others is left out.
-    fn standings(&self) -> Vec<Standing> {
-        let means: Vec<f64> = (0..self.members.len())
-            .map(|member| self.overall(member).mean)
-            .collect();
-        let mut order: Vec<usize> = (0..self.members.len())
-            .filter(|&member| !means[member].is_nan())
-            .collect();
-        order.sort_by(|&one, &two| means[two].total_cmp(&means[one]));
-
+    /// The rows for `ranked`, which is in order of rank, with results against each of `columns`.
+    fn standings(&self, ranked: &[BotId], columns: &[BotId]) -> Vec<Standing> {
         let mut standings = Vec::new();
         let mut tier = 0;
         let mut best_of_tier = None;
-        for (index, &member) in order.iter().enumerate() {
-            if best_of_tier.is_none_or(|best| !self.are_tied(best, member)) {
+        for (index, &own) in ranked.iter().enumerate() {
+            if best_of_tier.is_none_or(|best| !self.are_tied(best, own)) {
                 tier += 1;
-                best_of_tier = Some(member);
+                best_of_tier = Some(own);
             }
-            standings.extend(self.standing(member, index + 1, tier, &order));
+            let overall = self.overall(own);
+            let worst = self.worst_opponent(own, columns);
+            let tied_with = ranked
+                .iter()
+                .filter(|&&other| other != own && self.are_tied(own, other))
+                .map(|&other| self.record(other).name.clone());
+            standings.push(Standing {
+                rank: index + 1,
+                player: self.player(own),
+                mean: overall.mean,
+                margin: overall.margin,
+                tied_with: tied_with.collect(),
+                worst: self.pairing(own, worst).expect("the two have met"),
+                against: columns.iter().map(|&it| self.pairing(own, it)).collect(),
+                tier,
+                worst_match: self.record(own).against[&worst].worst_match.clone(),
+            });
         }
         standings
     }
 
-    /// Builds the ranking's row for the bot with index `own`, or returns `None` if that bot has met
-    /// nobody. `order` has the indexes of all the ranked bots, best first.
-    fn standing(&self, own: usize, rank: usize, tier: usize, order: &[usize]) -> Option<Standing> {
-        let record = self.record(own);
-        let overall = self.overall(own);
-        let worst_opponent = self.worst_opponent(own, order)?;
-
-        let mut against = Vec::new();
-        let mut tied_with = Vec::new();
-        let mut cross_table_row = Vec::new();
-        for &other in order {
-            cross_table_row.push(self.samples[own][other].map(|sample| sample.mean));
-            against.extend(self.pairing(own, other));
-            if other != own && self.are_tied(own, other) {
-                tied_with.push(self.record(other).name.clone());
-            }
-        }
-        Some(Standing {
-            rank,
-            name: record.name.clone(),
-            label: record.label.clone(),
-            mean: overall.mean,
-            margin: overall.margin,
-            forfeits: record.forfeits,
-            tied_with,
-            worst: self.pairing(own, worst_opponent)?,
-            against,
-            first_forfeit: self.first_forfeit(record),
-            among_finishers: None,
-            tier,
-            cross_table_row,
-            matches_played: record.against.values().map(|pair| pair.scores.count).sum(),
-            worst_match: self.head_to_head(own, worst_opponent)?.worst_match.clone(),
-        })
-    }
-
     /// The opponent against which `own` has its lowest mean. Among equals, the first in `order`.
-    fn worst_opponent(&self, own: usize, order: &[usize]) -> Option<usize> {
-        let means = order.iter().filter_map(|&other| {
-            let sample = self.samples[own][other]?;
-            Some((other, sample.mean))
+    fn worst_opponent(&self, own: BotId, order: &[BotId]) -> BotId {
+        let place = |bot: &BotId| order.iter().position(|other| other == bot);
+        let worst = self.samples[own].iter().min_by(|(one, a), (two, b)| {
+            let by_mean = a.mean.total_cmp(&b.mean);
+            by_mean.then_with(|| place(one).cmp(&place(two)))
         });
-        let (worst, _) = means.min_by(|(_, one), (_, two)| one.total_cmp(two))?;
-        Some(worst)
+        worst.expect("a bot has a record only once it has played").0
     }
 
-    fn pairing(&self, own: usize, other: usize) -> Option<Pairing> {
-        let estimate = Estimate::average([self.samples[own][other]?]);
+    fn pairing(&self, own: BotId, other: BotId) -> Option<Pairing> {
+        let head_to_head = self.head_to_head(own, other)?;
+        let estimate = Estimate::average([head_to_head.scores.sample()]);
         let opponent = self.record(other);
         Some(Pairing {
             name: opponent.name.clone(),
             label: opponent.label.clone(),
             mean: estimate.mean,
             margin: estimate.margin,
+            tally: head_to_head.tally,
         })
     }
 
-    fn first_forfeit(&self, record: &Record) -> Option<FirstForfeit> {
-        let forfeit = record.first_forfeit.as_ref()?;
-        let opponent = &self.results.records[forfeit.opponent];
-        Some(FirstForfeit {
-            opponent: opponent.name.clone(),
-            opponent_label: opponent.label.clone(),
-            round: forfeit.round,
-            problem: forfeit.problem.clone(),
-        })
+    fn player(&self, bot: BotId) -> Player {
+        let record = self.record(bot);
+        let first_forfeit = record.first_forfeit.as_ref().map(|forfeit| {
+            let opponent = self.record(forfeit.opponent);
+            FirstForfeit {
+                opponent: opponent.name.clone(),
+                opponent_label: opponent.label.clone(),
+                round: forfeit.round,
+                problem: forfeit.problem.clone(),
+            }
+        });
+        Player {
+            name: record.name.clone(),
+            label: record.label.clone(),
+            description: record.description.clone(),
+            forfeits: record.forfeits,
+            first_forfeit,
+            matches_played: record.against.values().map(|pair| pair.scores.count).sum(),
+        }
     }
 
-    /// Whether chance could explain the difference between two bots' mean scores. They are compared
-    /// by their results against each opponent that both have met, and against each other.
-    fn are_tied(&self, one: usize, two: usize) -> bool {
+    /// Whether chance could explain the difference between two bots' means.
+    fn are_tied(&self, one: BotId, two: BotId) -> bool {
+        let counts = |own: BotId, other: BotId| self.samples[own].iter().any(|it| it.0 == other);
+        let count_each_other = counts(one, two) && counts(two, one);
+        // The two means may be over different numbers of opponents. Multiplying each side by the
+        // other's number puts them over one denominator.
+        let weight_of_one = self.samples[two].len() as f64;
+        let weight_of_two = self.samples[one].len() as f64;
+
         let mut differences = Vec::new();
-        for (of_one, of_two) in self.samples[one].iter().zip(&self.samples[two]) {
-            if let (Some(of_one), Some(of_two)) = (*of_one, *of_two) {
-                differences.push(of_one);
-                differences.push(-of_two);
+        for (own, rival, weight) in [(one, two, weight_of_one), (two, one, -weight_of_two)] {
+            for &(other, sample) in &self.samples[own] {
+                if other != rival || !count_each_other {
+                    differences.push(sample.times(weight));
+                }
             }
         }
         // In the two bots' matches against each other, one's gain is the other's loss. So those
         // matches are a single sample, and not two independent ones.
-        if let Some(head_to_head) = self.head_to_head(one, two) {
-            differences.push(head_to_head.leads.sample());
+        if let Some(head_to_head) = self.head_to_head(one, two).filter(|_| count_each_other) {
+            let weight = weight_of_one.midpoint(weight_of_two);
+            differences.push(head_to_head.leads.sample().times(weight));
         }
         Estimate::average(differences).could_be_zero()
     }
@@ -311,15 +301,15 @@ mod tests {
     use super::*;
 
     /// The standings after two matches in which one bot scored `scores` against another.
-    fn standings_after(scores: [i32; 2]) -> Vec<Standing> {
+    fn standings_after(scores: [usize; 2]) -> Vec<Standing> {
         let mut results = Results::new(false);
         for (index, score) in scores.into_iter().enumerate() {
             let line = json!({
                 "bots": ["a", "b"],
                 "match": index + 1,
-                "scores": [score, -score],
+                "scores": [score, -(score as i64)],
                 "forfeits": [null, null],
-                "throws": ["", ""],
+                "throws": ["p".repeat(score) + &"r".repeat(20 - score), "r".repeat(20)],
             });
             results.add(&serde_json::from_value(line).unwrap()).unwrap();
         }

@@ -4,7 +4,7 @@ use rps_core::quantity::format_count;
 use unicode_truncate::{Alignment, UnicodeTruncateStr};
 use unicode_width::UnicodeWidthStr;
 
-use super::standings::{Report, Standing};
+use super::standings::{Player, Report, Standing};
 use crate::cli::{arena::entrants::MAX_LABEL_WIDTH, console::counted};
 
 const PAGE_WIDTH: usize = 80;
@@ -22,7 +22,7 @@ const COUNT_AND_OPPONENT_WIDTH: usize = 23;
 const CROSS_TABLE_CORNER: &str = "against";
 
 /// Lays out the report for a terminal. The ranking is always shown. In a small tournament, the
-/// details of forfeits and further tables are added as far as they fit on one screen.
+/// details of forfeits and the cross-table are added as far as they fit on one screen.
 pub(super) fn summary(report: &Report) -> String {
     let is_small_field = report.standings.len() <= MAX_SMALL_FIELD;
     let mut page = ranking_with_notes(report, is_small_field);
@@ -32,15 +32,18 @@ pub(super) fn summary(report: &Report) -> String {
     if !has_room_for_details && !forfeit_text.is_empty() {
         forfeit_text = forfeits_in_brief(report);
     }
-    if is_small_field {
-        for table in optional_tables(report) {
-            if fits_on_page(&[&page, &table, &forfeit_text]) {
-                page += &format!("\n{table}");
-            }
-        }
+    if !report.opponents.is_empty() {
+        page += &tallies(report);
+    } else if is_small_field
+        && let Some(table) = cross_table(&report.standings)
+        && fits_on_page(&[&page, &table, &forfeit_text])
+    {
+        page += &format!("\n{table}");
     }
-    if !forfeit_text.is_empty() {
-        page += &format!("\n{forfeit_text}");
+    for part in [forfeit_text, choices(report)] {
+        if !part.is_empty() {
+            page += &format!("\n{part}");
+        }
     }
     page
 }
@@ -51,22 +54,21 @@ fn fits_on_page(parts: &[&str]) -> bool {
     lines <= PAGE_HEIGHT
 }
 
-/// The part of the summary that is always shown: the heading, the main table, and how to read it.
+/// The part of the summary that is always shown: the heading, the ranking, and how to read it.
 fn ranking_with_notes(report: &Report, is_small_field: bool) -> String {
-    let table = report.main_table();
-    let has_forfeits = table.iter().any(|standing| standing.forfeits > 0);
-    let count_column = if is_small_field || has_forfeits {
+    let table = &report.standings;
+    let count_column = if is_small_field {
         CountColumn::Forfeits
     } else {
         CountColumn::Tier
     };
 
     let mut text = format!("{}\n\n", heading(report));
-    if report.finishers.is_some() {
-        text += "Among those that never forfeited:\n";
-    }
     text += &ranking(table, count_column);
     text += "\nThe mean is rounds won less rounds lost in a match.\n";
+    if let Some(sentence) = rule_for_forfeits(report) {
+        text += &wrapped(&sentence);
+    }
     if report.settings.matches == 1 {
         text += "With one match for each pair, no two bots can be told apart: raise --matches.\n";
     } else if is_small_field {
@@ -77,35 +79,88 @@ fn ranking_with_notes(report: &Report, is_small_field: bool) -> String {
     text
 }
 
-/// The tables that are shown if there is room, most important first.
-fn optional_tables(report: &Report) -> Vec<String> {
-    let mut tables = Vec::new();
-    if report.finishers.is_some() {
-        let everyone = ranking(&report.standings, CountColumn::Forfeits);
-        tables.push(format!("With forfeits counted:\n{everyone}"));
+/// Says how forfeits bear on the means, if there were any.
+pub(super) fn rule_for_forfeits(report: &Report) -> Option<String> {
+    report.forfeiters().next()?;
+    let mut sentence = "A bot loses the rounds that it forfeits, and nobody wins them.".to_owned();
+    let left_out: Vec<&str> = report
+        .players()
+        .filter(|player| report.left_out.contains(&player.name))
+        .map(|player| player.label.as_str())
+        .collect();
+    if !left_out.is_empty() {
+        let names = left_out.join(", ");
+        sentence += &format!(" Results against these are left out of the means: {names}.");
     }
-    tables.extend(cross_table(report.main_table()));
-    tables
+    Some(sentence)
+}
+
+/// Breaks a paragraph into lines that fit the page.
+fn wrapped(paragraph: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + word.width() < PAGE_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+/// A table for each fixed opponent, with every entrant's rounds against it.
+fn tallies(report: &Report) -> String {
+    let names = NameColumn::fitting(&report.standings);
+    let mut text = String::new();
+    for (column, opponent) in report.opponents.iter().enumerate() {
+        let row = |name: String, [won, lost, drawn, rate]: [String; 4]| {
+            format!("{name}  {won:>9}  {lost:>9}  {drawn:>9}  {rate:>8}\n")
+        };
+        let headings = ["won", "lost", "drawn", "win rate"].map(String::from);
+        text += &format!("\nRounds against {}:\n", opponent.label);
+        text += &row(names.unranked("bot"), headings);
+        for standing in &report.standings {
+            if let Some(pairing) = &standing.against[column] {
+                let tally = pairing.tally;
+                let [won, lost, drawn] = [tally.won, tally.lost, tally.drawn].map(format_count);
+                let rate = format!("{:.1}%", tally.win_rate());
+                text += &row(names.ranked(standing), [won, lost, drawn, rate]);
+            }
+        }
+    }
+    text + "\nThe win rate leaves out drawn rounds.\n"
+}
+
+/// A line for each choice that was made among a student's files.
+pub(super) fn choices(report: &Report) -> String {
+    let mut text = String::new();
+    for player in report.players() {
+        for note in &player.description.notes {
+            text += &format!("{}: {note}\n", player.label);
+        }
+    }
+    text
 }
 
 /// Says what was played, and on a second line whether the run was stopped early.
 pub(super) fn heading(report: &Report) -> String {
     let settings = &report.settings;
-    let entrants = settings.entrants as u64;
-    let bots = counted(entrants, "bot");
+    let bots = counted(settings.entrants as u64, "bot");
     let matches = match settings.matches {
         1 => "1 match".to_owned(),
         count => format!("{count} matches"),
     };
     let rounds = counted(settings.rounds, "round");
-    let mut heading = format!("{bots}, {matches} of {rounds} for each pair");
+    let pairs = match settings.against.len() as u64 {
+        0 => "for each pair".to_owned(),
+        1 => "against 1 opponent".to_owned(),
+        count => format!("against each of {count} opponents"),
+    };
+    let mut heading = format!("{bots}, {matches} of {rounds} {pairs}");
     if !settings.seed.is_empty() {
         heading += &format!(", seed {}", settings.seed);
     }
 
-    // The settings may come from anyone's log, so the arithmetic must not overflow.
-    let pairs = entrants.saturating_mul(entrants.saturating_sub(1)) / 2;
-    let scheduled = pairs.saturating_mul(settings.matches.into());
+    let scheduled = settings.total_matches();
     if report.played < scheduled {
         heading += &format!(
             "\nStopped after {} of {} matches.",
@@ -138,7 +193,7 @@ fn ranking(table: &[Standing], count_column: CountColumn) -> String {
     );
     for standing in table {
         let count = match count_column {
-            CountColumn::Forfeits => standing.forfeits as usize,
+            CountColumn::Forfeits => standing.player.forfeits as usize,
             CountColumn::Tier => standing.tier,
         };
         text += &format!(
@@ -162,8 +217,8 @@ fn ties(table: &[Standing]) -> String {
     for (index, standing) in table.iter().enumerate() {
         let tied_below: Vec<&str> = table[index + 1..]
             .iter()
-            .filter(|other| standing.tied_with.contains(&other.name))
-            .map(|other| other.label.as_str())
+            .filter(|other| standing.tied_with.contains(&other.player.name))
+            .map(|other| other.player.label.as_str())
             .collect();
         let others = match tied_below.split_last() {
             None => continue,
@@ -173,7 +228,10 @@ fn ties(table: &[Standing]) -> String {
             }
             Some((last, _)) => format!("{} bots below it, down to {last}", tied_below.len()),
         };
-        sentences += &format!("{} cannot be told apart from {others}.\n", standing.label);
+        sentences += &format!(
+            "{} cannot be told apart from {others}.\n",
+            standing.player.label
+        );
     }
     if sentences.is_empty() {
         return "Every gap in the standings is more than chance explains.\n".to_owned();
@@ -194,8 +252,8 @@ fn cross_table(table: &[Standing]) -> Option<String> {
         cells: table.iter().map(|other| other.rank.to_string()).collect(),
     }];
     for standing in table {
-        let cells = standing.cross_table_row.iter().map(|cell| match cell {
-            Some(mean) => signed(*mean, 0),
+        let cells = standing.against.iter().map(|cell| match cell {
+            Some(pairing) => signed(pairing.mean, 0),
             None => ".".to_owned(),
         });
         rows.push(Row {
@@ -223,12 +281,12 @@ fn cross_table(table: &[Standing]) -> Option<String> {
 /// A paragraph for each bot that forfeited, with its error output and a hint.
 pub(super) fn forfeits(report: &Report) -> String {
     let mut paragraphs = Vec::new();
-    for (standing, first) in report.forfeiters() {
+    for (player, first) in report.forfeiters() {
         paragraphs.push(format!(
             "{} forfeited {} of {}, first in round {} against {}:\n  It {}.\n{}",
-            standing.label,
-            standing.forfeits,
-            standing.matches_played,
+            label_with_program(player),
+            player.forfeits,
+            player.matches_played,
             first.round,
             first.opponent_label,
             first.problem.reason,
@@ -238,17 +296,24 @@ pub(super) fn forfeits(report: &Report) -> String {
     paragraphs.join("\n")
 }
 
+fn label_with_program(player: &Player) -> String {
+    match player.description.program() {
+        Some(program) => format!("{} ({program})", player.label),
+        None => player.label.clone(),
+    }
+}
+
 /// One line for each bot that forfeited.
 fn forfeits_in_brief(report: &Report) -> String {
     const ELLIPSIS: &str = "...";
     let names = NameColumn::fitting(&report.standings);
     let mut text = "Forfeits (--check or --out report.html explains them):\n".to_owned();
-    for (standing, first) in report.forfeiters() {
+    for (player, first) in report.forfeiters() {
         let line = format!(
             "{}  {} of {}: {}",
-            names.unranked(&standing.label),
-            standing.forfeits,
-            standing.matches_played,
+            names.unranked(&player.label),
+            player.forfeits,
+            player.matches_played,
             first.problem.reason
         );
         if line.width() > PAGE_WIDTH {
@@ -269,7 +334,7 @@ struct NameColumn {
 
 impl NameColumn {
     fn fitting(table: &[Standing]) -> Self {
-        let labels = table.iter().map(|standing| standing.label.width());
+        let labels = table.iter().map(|standing| standing.player.label.width());
         let widest = labels.max().unwrap_or(0);
         Self {
             rank_width: table.len().to_string().len(),
@@ -278,7 +343,7 @@ impl NameColumn {
     }
 
     fn ranked(&self, standing: &Standing) -> String {
-        self.cell(&standing.rank.to_string(), &standing.label)
+        self.cell(&standing.rank.to_string(), &standing.player.label)
     }
 
     fn unranked(&self, label: &str) -> String {

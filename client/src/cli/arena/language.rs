@@ -77,13 +77,40 @@ impl Language {
         }
     }
 
+    /// The tools that build and run a program, apart from the system's shell. A script may start a
+    /// program in another language, so it gets each tool that its `source` mentions.
+    pub(super) fn tools(self, source: &str) -> Vec<&'static str> {
+        match self {
+            Self::Python(_) => vec![PYTHON_INTERPRETER],
+            Self::JavaScript => vec!["node"],
+            Self::Ruby => vec!["ruby"],
+            Self::C => vec!["cc"],
+            Self::Cpp => vec!["c++"],
+            Self::Rust => vec!["rustc", "cc"],
+            Self::Java => vec!["java"],
+            Self::Shell | Self::Unknown => {
+                let mut tools = vec![PYTHON_INTERPRETER, "node", "ruby", "java"];
+                tools.retain(|tool| source.contains(tool.trim_end_matches('3')));
+                tools
+            }
+        }
+    }
+
+    /// How a program is run. Only Python has more than one style.
+    pub(super) fn style(self) -> Style {
+        match self {
+            Self::Python(style) => style,
+            _ => Style::Lines,
+        }
+    }
+
     pub(super) fn is_compiled(self) -> bool {
         matches!(self, Self::C | Self::Cpp | Self::Rust | Self::Java)
     }
 
     /// Whether a bot prints no throws itself, and has to be called by `adapter.py`.
-    pub(super) fn needs_adapter(self) -> bool {
-        matches!(self, Self::Python(style) if style != Style::Lines)
+    pub(super) fn is_called(self) -> bool {
+        self.style() != Style::Lines
     }
 }
 
