@@ -43,6 +43,17 @@ impl Server {
         Self::from_binary(&binary("rps-server"), &database.location())
     }
 
+    pub(crate) fn with_flags(database: &Database, flags: &str) -> Self {
+        let mut command = Command::new(binary("rps-server"));
+        command.args([
+            "--listen",
+            "127.0.0.1:0",
+            "--database",
+            &database.location(),
+        ]);
+        Self::launch(command.args(flags.split_whitespace()))
+    }
+
     pub(crate) fn from_binary(binary: &Path, database: &str) -> Self {
         Self::launch(Command::new(binary).args(["--listen", "127.0.0.1:0", "--database", database]))
     }

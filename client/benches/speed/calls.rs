@@ -96,21 +96,23 @@ async fn throw_by_json(server: &Server, tokens: impl Iterator<Item = &String>) {
     let mut socket = BufReader::new(TcpStream::connect(&server.address).await.unwrap());
     for token in tokens {
         let body = format!(r#"{{"token":"{token}","throw":"THROW_ROCK"}}"#);
-        let request = format!(
-            "POST /rps.v1.GameService/SubmitThrow HTTP/1.1\r\n\
-             host: rps\r\n\
-             content-type: application/json\r\n\
-             content-length: {}\r\n\
-             \r\n\
-             {body}",
-            body.len()
-        );
-        socket.write_all(request.as_bytes()).await.unwrap();
-        skip_successful_response(&mut socket).await;
+        post_json(&mut socket, "GameService/SubmitThrow", &body).await;
     }
 }
 
-async fn skip_successful_response(socket: &mut BufReader<TcpStream>) {
+/// Calls `rpc` as a browser does, and returns the body of its response, which must be a success.
+pub(crate) async fn post_json(socket: &mut BufReader<TcpStream>, rpc: &str, body: &str) -> Vec<u8> {
+    let request = format!(
+        "POST /rps.v1.{rpc} HTTP/1.1\r\n\
+         host: rps\r\n\
+         accept-encoding: gzip\r\n\
+         content-type: application/json\r\n\
+         content-length: {}\r\n\
+         \r\n\
+         {body}",
+        body.len()
+    );
+    socket.write_all(request.as_bytes()).await.unwrap();
     let mut head = String::new();
     while !head.ends_with("\r\n\r\n") {
         let length = socket.read_line(&mut head).await.unwrap();
@@ -123,6 +125,7 @@ async fn skip_successful_response(socket: &mut BufReader<TcpStream>) {
         .unwrap();
     let mut body = vec![0; body_length.parse().unwrap()];
     socket.read_exact(&mut body).await.unwrap();
+    body
 }
 
 /// Starts a `GetMatch` for each token. Nothing happens in these matches, so each waits a minute.

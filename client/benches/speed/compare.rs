@@ -1,11 +1,7 @@
 //! Repeating a measurement and printing its median. A subject and its baseline are measured in
 //! turn, so that a machine's changing speed affects both alike.
 
-use crate::options::sized;
-
-fn repeats() -> usize {
-    sized(9, 1)
-}
+use crate::options::repeats;
 
 /// Repeated measurements of one figure.
 struct Sample {

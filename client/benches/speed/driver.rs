@@ -10,7 +10,12 @@ use rps_proto::v1::{
     self, PlayMatchRequest, game_service_client::GameServiceClient, play_match_response::Event,
     start::Length,
 };
-use tokio::{runtime::Runtime, sync::mpsc, task::JoinSet, time::timeout};
+use tokio::{
+    runtime::{self, Runtime},
+    sync::mpsc,
+    task::JoinSet,
+    time::timeout,
+};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{
     Request, Streaming,
@@ -42,6 +47,21 @@ pub(crate) async fn connect(server: &Server) -> Channel {
         .connect()
         .await
         .unwrap()
+}
+
+/// The server as the caller at 127.0.0.`host` reaches it.
+pub(crate) fn endpoint_from(server: &Server, host: u8) -> Endpoint {
+    let endpoint = Endpoint::from_shared(format!("http://{}", server.address)).unwrap();
+    endpoint.local_address(Some([127, 0, 0, host].into()))
+}
+
+/// A runtime whose threads give way to the server.
+pub(crate) fn runtime_at_low_priority() -> Runtime {
+    let mut builder = runtime::Builder::new_multi_thread();
+    // On Linux, this sets the priority of the calling thread alone.
+    #[cfg(target_os = "linux")]
+    builder.on_thread_start(|| _ = rustix::process::setpriority_process(None, 19));
+    builder.enable_all().build().unwrap()
 }
 
 pub(crate) async fn connect_several(server: &Server) -> Vec<Channel> {
@@ -142,7 +162,7 @@ impl BotMatches {
 }
 
 /// Makes a server-streaming call by its path, so that the caller chooses how responses are decoded.
-async fn open_stream<In, Out>(server: &Server, path: &str, request: In) -> Streaming<Out>
+pub(crate) async fn open_stream<In, Out>(server: &Server, path: &str, request: In) -> Streaming<Out>
 where
     In: prost::Message + 'static,
     Out: prost::Message + Default + 'static,

@@ -12,6 +12,7 @@ mod binaries;
 mod calls;
 mod compare;
 mod contention;
+mod crowd;
 mod database;
 mod driver;
 mod enumerate;
@@ -26,6 +27,7 @@ mod soak;
 mod storage;
 mod throw_gap;
 mod tournament;
+mod visitor;
 
 use std::env;
 
@@ -45,6 +47,8 @@ const JOBS: &[(&str, fn())] = &[
     ("json-round", calls::json_round),
     ("waiting", calls::waiting),
     ("tournament", tournament::run),
+    ("crowd", crowd::run),
+    ("visitor", visitor::run),
     ("record-reads", records::run),
     ("arena", arena::run),
     ("soak", soak::run),

@@ -35,3 +35,11 @@ pub(crate) fn sized<T>(full: T, quick: T) -> T {
     let is_quick = env::var_os("RPS_BENCH_QUICK").is_some_and(|value| !value.is_empty());
     if is_quick { quick } else { full }
 }
+
+/// How many times each measurement is made: `RPS_BENCH_REPEATS`, or else nine.
+pub(crate) fn repeats() -> usize {
+    match env::var("RPS_BENCH_REPEATS") {
+        Ok(count) => count.parse().expect("RPS_BENCH_REPEATS is a number"),
+        Err(_) => sized(9, 1),
+    }
+}
