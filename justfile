@@ -46,6 +46,7 @@ lint-python: python-stubs
 lint-page:
     biome ci --error-on-warnings
     CONDA_PREFIX={{ tools_folder }}/conda tsc -p server/web
+    tests/page/old-browsers/run
 
 # Generates the modules that examples/client.py imports.
 python-stubs:

@@ -23,30 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let method_names = method_names(&compiler);
     fs::write(out_dir.join("methods.rs"), format!("&{method_names:?}"))?;
 
-    let stubs = tonic_prost_build::configure().codec_path("crate::codec::SmallBuffers");
-    let messages_and_clients = stubs.clone().build_server(false);
-    messages_and_clients.compile_fds(compiler.file_descriptor_set())?;
-
-    // The servers are generated apart, because two of their responses have a type of their own.
-    let mut descriptors = compiler.file_descriptor_set();
-    let services = descriptors
-        .file
-        .iter_mut()
-        .flat_map(|file| &mut file.service);
-    for method in services.flat_map(|service| &mut service.method) {
-        if matches!(method.name(), "GetTournament" | "WatchTournament") {
-            method.output_type = Some(".rps.v1.EncodedTournamentResponse".into());
-        }
-    }
-    let servers_dir = out_dir.join("servers");
-    fs::create_dir_all(&servers_dir)?;
-    stubs
-        .build_client(false)
+    tonic_prost_build::configure()
+        .codec_path("crate::codec::SmallBuffers")
         // With default stubs, a test's mock of a service implements only the RPCs that it needs.
         .generate_default_stubs(true)
-        .extern_path(".rps.v1", "crate::v1")
-        .out_dir(servers_dir)
-        .compile_fds(descriptors)?;
+        .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }
 

@@ -5,7 +5,6 @@
 //! [`v1::game_service_server::GameService`] is the trait that a server implements.
 
 mod codec;
-mod encoded;
 mod play_match;
 mod rules;
 
@@ -18,10 +17,7 @@ pub use rules::InvalidEnum;
     clippy::large_enum_variant
 )]
 pub mod v1 {
-    pub use crate::encoded::EncodedTournamentResponse;
-
     tonic::include_proto!("rps.v1");
-    tonic::include_proto!("servers/rps.v1");
 }
 
 /// The API and its imports as an encoded `FileDescriptorSet`, for server reflection.

@@ -97,7 +97,7 @@ impl<S: Fold> RoomMaker<S> {
 }
 
 fn may_give_way<S: Fold>(log: &LiveLog<S>) -> bool {
-    let is_idle = log.state.receiver_count() == 0 && log.unused_for() >= UNUSED_TIME;
+    let is_idle = log.unused_for() >= UNUSED_TIME;
     let state = log.state();
     let has_short_term = state.permit().map(Permit::term) == Some(Term::Short);
     is_idle && has_short_term && state.is_unused()

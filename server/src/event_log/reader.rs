@@ -43,7 +43,9 @@ pub(crate) struct LiveLog<S> {
     reads_begun: AtomicU64,
     /// The number of the last read that succeeded. The call that is reading holds this lock.
     last_read: AsyncMutex<u64>,
-    /// When the log was last read, appended to or watched.
+    /// Each caller's [`Watch`](super::Watch) holds a clone of this.
+    pub(super) callers: Arc<()>,
+    /// When the log was last read or watched, or another server appended to it.
     last_used: Mutex<Instant>,
 }
 
@@ -52,7 +54,11 @@ impl<S> LiveLog<S> {
         *locked(&self.last_used) = Instant::now();
     }
 
+    /// How long no caller has used the log for.
     pub(super) fn unused_for(&self) -> Duration {
+        if Arc::strong_count(&self.callers) > 1 {
+            return Duration::ZERO;
+        }
         locked(&self.last_used).elapsed()
     }
 }
@@ -76,7 +82,6 @@ impl<S: Fold> LiveLog<S> {
     pub(super) fn apply(&self, events: &[S::Event]) {
         self.state.send_modify(|state| state.apply(events));
         self.length.fetch_add(1, Ordering::Release);
-        self.note_use();
     }
 
     /// Whether a log should stay in memory. It does while it is in use, and for a while after that
@@ -204,6 +209,7 @@ impl<S: Fold> Reader<S> {
             }
             let events = self.parse(log.id, stored).await?;
             log.apply(&events);
+            log.note_use();
         }
         Ok(())
     }
@@ -255,6 +261,7 @@ impl<S: Fold> Reader<S> {
             append_lock: Arc::default(),
             reads_begun: AtomicU64::new(0),
             last_read: AsyncMutex::new(0),
+            callers: Arc::default(),
             last_used: Mutex::new(Instant::now()),
         };
         log.apply(first_entry);

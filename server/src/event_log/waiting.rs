@@ -16,15 +16,24 @@ pub(crate) struct Watch<S> {
     pub(crate) log: Arc<LiveLog<S>>,
     changes: watch::Receiver<S>,
     outages: watch::Receiver<Outage>,
+    /// Shows the log as being in use. It is None if this watches for the server's own purposes.
+    caller: Option<Arc<()>>,
 }
 
 impl<S: Fold> Watch<S> {
     pub(super) fn new(log: Arc<LiveLog<S>>, outages: watch::Receiver<Outage>) -> Self {
         Self {
             changes: log.state.subscribe(),
+            caller: Some(log.callers.clone()),
             log,
             outages,
         }
+    }
+
+    /// The same hold for the server's own purposes, which does not keep the log from giving way.
+    pub(crate) fn in_background(mut self) -> Self {
+        self.caller = None;
+        self
     }
 
     /// The present state. [`Self::changed`] then waits for a later one.
@@ -50,7 +59,9 @@ impl<S: Fold> Watch<S> {
 
 impl<S> Drop for Watch<S> {
     fn drop(&mut self) {
-        self.log.note_use();
+        if self.caller.is_some() {
+            self.log.note_use();
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 //! A handler applies `?` to each result, which turns a [`ServiceError`] into a [`Status`], and ends
 //! with [`reply`] or [`reply_with_stream`].
 
+use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Response, Status};
 
-use crate::errors::ServiceError;
+use crate::{errors::ServiceError, transport::ready_made::ReadyMade};
 
 /// What the handler of a unary RPC returns.
 pub(super) type Reply<T> = Result<Response<T>, Status>;
@@ -24,4 +25,15 @@ pub(super) fn reply_with_stream<T>(
     messages: impl Stream<Item = Result<T, ServiceError>> + Send + 'static,
 ) -> StreamReply<T> {
     reply(messages.err_into().boxed())
+}
+
+/// Answers a call with messages that are encoded already. `unused` is what the generated service
+/// wants as a response, and is not sent.
+pub(super) fn reply_with_encoded<T>(
+    messages: impl Stream<Item = Result<Bytes, ServiceError>> + Send + 'static,
+    unused: T,
+) -> Reply<T> {
+    let mut response = Response::new(unused);
+    response.extensions_mut().insert(ReadyMade::new(messages));
+    Ok(response)
 }

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// How long an unfinished tournament's audience is remembered after its last call. That is just
-/// long enough to store that the last entrant here is away. Until then, a lobby cannot give way.
+/// long enough to store that the last entrant here is away.
 const KEEP_UNUSED: Duration = Duration::from_secs(13);
 /// How many of the largest tournaments are searched in memory for an entrant's token.
 const LARGEST_SEARCHED: usize = 32;
@@ -125,7 +125,7 @@ impl Audiences {
         let mut by_id = locked(&self.by_id);
         let audience = by_id.entry(live.id).or_insert_with(|| {
             Arc::new(Audience {
-                tournament: self.logs.watch(live.clone()),
+                tournament: self.logs.watch(live.clone()).in_background(),
                 calls: Mutex::default(),
                 watchers_feed: Arc::default(),
                 hosts_feed: Arc::default(),

@@ -109,7 +109,7 @@ impl Drivers {
         let mut driver = Driver {
             logs: &self.logs,
             registry: &self.matches,
-            tournament: self.logs.watch(live),
+            tournament: self.logs.watch(live).in_background(),
             matches: HashMap::new(),
         };
         while driver.tournament.latest().phase() == Phase::Playing

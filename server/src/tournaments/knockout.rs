@@ -68,6 +68,15 @@ impl Knockout {
         &self.pairings[&id]
     }
 
+    /// Whether a round has been played, or a match is open. An open match's throws are in a log of
+    /// its own, so it may have some.
+    pub(super) fn is_in_use(&self) -> bool {
+        self.pairings.values().any(|pairing| {
+            let is_open = pairing.watch_code.is_some() && pairing.decision.is_none();
+            is_open || pairing.score.rounds() > 0
+        })
+    }
+
     /// Applies an event, if it is one that concerns the bracket.
     pub(super) fn apply(&mut self, event: &TournamentEvent) {
         match *event {

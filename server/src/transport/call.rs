@@ -24,7 +24,10 @@ use tonic::{Code, Status, body::Body, transport::server::TcpConnectInfo};
 use tonic_types::StatusExt;
 use tracing::{Span, field};
 
-use super::{context::Transport, correlation, interruption::Interruption, stall::Deadline, status};
+use super::{
+    context::Transport, correlation, interruption::Interruption, ready_made::ReadyMade,
+    stall::Deadline, status,
+};
 use crate::{
     admission::{Caller, LongPoll, Meter, Permit},
     config::Config,
@@ -156,6 +159,7 @@ impl Call {
             let refusal = status::with_reason(refusal, self.transport.config.max_request_bytes);
             return self.refuse(refusal);
         }
+        ReadyMade::swap_into(&mut response);
         if let Some(deadline) = self.deadline {
             response.extensions_mut().insert(Deadline(deadline));
         }
@@ -277,11 +281,8 @@ fn within_limits(frame: Frame<Bytes>, meter: &Meter) -> Result<Frame<Bytes>, Sta
     Ok(frame)
 }
 
-/// The frame that ends a gRPC response with `error`.
 fn error_trailers(error: ServiceError) -> Result<Frame<Bytes>, Status> {
-    let mut trailers = HeaderMap::new();
-    Status::from(error).add_header(&mut trailers)?;
-    Ok(Frame::trailers(trailers))
+    status::trailers(&error.into())
 }
 
 /// How long a call may last in all, or None if there is no limit.

@@ -29,6 +29,7 @@ pub(crate) mod metrics_page;
 pub(crate) mod origin;
 mod page;
 mod peer;
+pub(crate) mod ready_made;
 mod router;
 mod stall;
 pub(crate) mod status;

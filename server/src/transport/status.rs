@@ -3,6 +3,9 @@
 
 use std::{collections::HashMap, mem};
 
+use bytes::Bytes;
+use http::HeaderMap;
+use http_body::Frame;
 use tonic::{Code, Status};
 use tonic_types::{BadRequest, ErrorDetail, ErrorInfo, RetryInfo, StatusExt};
 
@@ -97,4 +100,11 @@ fn is_oversize(status: &Status) -> bool {
     }
     let message = status.message();
     message.contains("message length too large") || message.contains("exceeded while decompressing")
+}
+
+/// The frame that ends a gRPC response with `status`.
+pub(super) fn trailers(status: &Status) -> Result<Frame<Bytes>, Status> {
+    let mut trailers = HeaderMap::new();
+    status.add_header(&mut trailers)?;
+    Ok(Frame::trailers(trailers))
 }

@@ -388,6 +388,7 @@ fn rematch_of(previous: &Room, asker: Seat) -> Result<NewMatch, ServiceError> {
     let settings = previous.lobby.opening.settings;
     let mut new = NewMatch {
         id: previous.rematch_id(),
+        unrated: previous.lobby.opening.unrated,
         ..NewMatch::new(settings, JoinPolicy::Rematch(asker))
     };
     if let Some(bot) = previous.lobby.bot.clone() {

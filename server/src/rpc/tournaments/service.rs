@@ -1,10 +1,9 @@
 //! The RPCs of `TournamentService`.
 
-use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{StreamExt, stream};
 use rps_proto::v1::{
     self, get_tournament_request, tournament_service_server::TournamentService,
-    watch_tournament_request,
+    watch_tournament_request, watch_tournament_response::Event,
 };
 use tonic::Request;
 
@@ -17,13 +16,14 @@ use crate::{
         caller::{caller_of, player_token_of},
         handlers::{Handlers, allow_long_poll},
         heartbeat,
-        reply::{Reply, StreamReply, reply, reply_with_stream},
+        reply::{Reply, StreamReply, reply, reply_with_encoded},
     },
     tournaments::{
         hosting,
         joining::{self, JoinRequest},
         playing,
     },
+    transport::ready_made,
 };
 
 #[tonic::async_trait]
@@ -134,7 +134,7 @@ impl TournamentService for Handlers {
     async fn get_tournament(
         &self,
         request: Request<v1::GetTournamentRequest>,
-    ) -> Reply<v1::EncodedTournamentResponse> {
+    ) -> Reply<v1::GetTournamentResponse> {
         let caller = caller_of(&request);
         let wait = allow_long_poll(&request, request.get_ref().wait)?;
         let request = request.into_inner();
@@ -144,32 +144,23 @@ impl TournamentService for Handlers {
         });
         let tournaments = self.tournaments()?;
         let state = watching::get(tournaments, viewer, request.after_version, wait, caller).await?;
-        reply(response_with(state))
+        reply_with_encoded(stream::iter([Ok(state)]), Default::default())
     }
 
     async fn watch_tournament(
         &self,
         request: Request<v1::WatchTournamentRequest>,
-    ) -> StreamReply<v1::EncodedTournamentResponse> {
+    ) -> StreamReply<v1::WatchTournamentResponse> {
         let caller = caller_of(&request);
         let viewer = request.into_inner().viewer.map(|viewer| match viewer {
             watch_tournament_request::Viewer::Code(code) => Viewer::Code(code),
             watch_tournament_request::Viewer::Token(token) => Viewer::Token(token),
         });
         let states = watching::watch(self.tournaments()?, viewer, caller).await?;
-        let responses = states.map_ok(response_with).boxed();
-        reply_with_stream(heartbeat::add(responses, || {
-            v1::EncodedTournamentResponse {
-                heartbeat: Some(v1::Heartbeat {}),
-                ..Default::default()
-            }
-        }))
-    }
-}
-
-fn response_with(state: Bytes) -> v1::EncodedTournamentResponse {
-    v1::EncodedTournamentResponse {
-        state,
-        heartbeat: None,
+        let responses = heartbeat::add(states.boxed(), || {
+            let event = Some(Event::Heartbeat(v1::Heartbeat {}));
+            ready_made::encode(&v1::WatchTournamentResponse { event })
+        });
+        reply_with_encoded(responses, stream::empty().boxed())
     }
 }

@@ -4,8 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{Stream, stream};
-use prost::Message;
-use rps_proto::v1;
+use rps_proto::v1::{self, watch_tournament_response::Event};
 use tokio::time::timeout;
 
 use super::view::View;
@@ -22,6 +21,7 @@ use crate::{
         roster::EntrantId,
         state::Tournament,
     },
+    transport::ready_made,
 };
 
 /// How a request says who is looking.
@@ -31,7 +31,7 @@ pub(super) enum Viewer {
     Token(String),
 }
 
-/// Answers `GetTournament` with an encoded state, once the caller's view is newer than
+/// Answers `GetTournament` with an encoded response, once the caller's view is newer than
 /// `after_version` or `wait` has passed.
 pub(super) async fn get(
     registry: &Arc<TournamentRegistry>,
@@ -48,7 +48,7 @@ pub(super) async fn get(
     Ok(follower.snapshot().await.bytes)
 }
 
-/// Answers `WatchTournament` with encoded states.
+/// Answers `WatchTournament` with encoded responses.
 pub(super) async fn watch(
     registry: &Arc<TournamentRegistry>,
     viewer: Option<Viewer>,
@@ -182,10 +182,14 @@ impl Follower {
             config: &self.registry.config,
             now: self.registry.logs.replica.clock.now(),
         });
+        let version = state.version;
+        let is_last = !state.next_code.is_empty();
+        // `GetTournamentResponse` has the state in the same field, so these bytes serve both RPCs.
+        let event = Some(Event::State(state));
         Snapshot {
-            bytes: state.encode_to_vec().into(),
-            version: state.version,
-            is_last: !state.next_code.is_empty(),
+            bytes: ready_made::encode(&v1::WatchTournamentResponse { event }),
+            version,
+            is_last,
         }
     }
 }

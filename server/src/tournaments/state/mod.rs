@@ -237,8 +237,8 @@ impl Fold for Tournament {
     }
 
     fn is_unused(&self) -> bool {
-        // A knock-out's throws are in the logs of its matches, so it counts as used from its start.
-        !self.is_over() && !self.has_throws && self.knockout.is_none()
+        let is_knockout_in_use = self.knockout.as_ref().is_some_and(Knockout::is_in_use);
+        !self.is_over() && !self.has_throws && !is_knockout_in_use
     }
 
     fn giving_way(&self, _now: Timestamp) -> Entry<Self> {

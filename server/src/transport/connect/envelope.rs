@@ -7,7 +7,7 @@ use bytes::{Buf, BufMut, Bytes, BytesMut};
 pub(super) const PREFIX_BYTES: usize = 5;
 
 /// The flags byte that precedes an uncompressed message in a gRPC or Connect stream.
-pub(super) const PLAIN: u8 = 0;
+pub(in crate::transport) const PLAIN: u8 = 0;
 /// The flags byte that precedes a compressed message in a gRPC or Connect stream.
 pub(super) const COMPRESSED: u8 = 1;
 /// The flags of the last envelope of a Connect response, which holds the stream's status.
@@ -30,7 +30,7 @@ impl Prefix {
 
 /// Puts `message` in an envelope, which is how gRPC and Connect's streams frame it: a byte of
 /// flags, the length in four big-endian bytes, and the message.
-pub(super) fn wrap(flags: u8, message: &[u8]) -> Bytes {
+pub(in crate::transport) fn wrap(flags: u8, message: &[u8]) -> Bytes {
     let mut envelope = BytesMut::with_capacity(PREFIX_BYTES + message.len());
     envelope.put_u8(flags);
     envelope.put_u32(message.len() as u32);

@@ -5,7 +5,7 @@
 mod codec;
 mod content_type;
 mod descriptors;
-mod envelope;
+pub(super) mod envelope;
 mod error;
 mod json;
 mod request;

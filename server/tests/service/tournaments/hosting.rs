@@ -74,11 +74,19 @@ async fn an_unrated_knockout_is_recorded_and_changes_no_rating() {
 }
 
 #[tokio::test]
-async fn a_lobby_that_nobody_follows_gives_way_to_a_newcomer() {
-    let server = Server::with(|config| config.bounds.max_tournaments = 2).await;
+async fn a_tournament_that_nobody_follows_or_has_played_in_gives_way_to_a_newcomer() {
+    let server = Server::with(|config| config.bounds.max_tournaments = 3).await;
     let followed = try_create(&server, |_| {}).await.unwrap();
     let _stream = stream_for(&server, &followed.host_token).await;
     let unused = try_create(&server, |_| {}).await.unwrap();
+    watched(&server, &unused.code).await;
+    let starts_much_later = |terms: &mut v1::CreateTournamentRequest| {
+        terms.players = 2;
+        terms.pause = seconds(3000);
+    };
+    let never_played = try_create(&server, starts_much_later).await.unwrap();
+    join(&server, &never_played.code, "Ada").await.unwrap();
+    join(&server, &never_played.code, "Bo").await.unwrap();
     let refusal = try_create(&server, |_| {}).await.unwrap_err();
     assert_error(
         &refusal,
@@ -87,9 +95,11 @@ async fn a_lobby_that_nobody_follows_gives_way_to_a_newcomer() {
         "--max-tournaments",
     );
 
-    sleep(Duration::from_secs(10)).await;
-    eventually(async || try_create(&server, |_| {}).await.is_ok()).await;
+    sleep(Duration::from_millis(10_600)).await;
+    try_create(&server, |_| {}).await.unwrap();
+    try_create(&server, |_| {}).await.unwrap();
     assert!(is_finished(&watched(&server, &unused.code).await));
+    assert!(is_finished(&watched(&server, &never_played.code).await));
     assert!(!is_finished(&watched(&server, &followed.code).await));
 }
 
