@@ -1,5 +1,5 @@
 //! Everything between a socket and an RPC's handler, for gRPC and Connect over HTTP/1 or HTTP/2,
-//! and the web page. Nothing here knows any particular RPC.
+//! and the web page. Nothing here answers any particular RPC.
 //!
 //! A request passes through these modules in order:
 //!
@@ -29,6 +29,7 @@ pub(crate) mod metrics_page;
 pub(crate) mod origin;
 mod page;
 mod peer;
+mod preview;
 pub(crate) mod ready_made;
 mod router;
 mod stall;

@@ -1,6 +1,11 @@
 //! Serves the web page: its files, which are embedded in the binary, and the QR code of a link.
 
-use std::{collections::HashMap, io::Read, ops::RangeInclusive, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::Read,
+    ops::RangeInclusive,
+    sync::LazyLock,
+};
 
 use bytes::Bytes;
 use flate2::{Compression, read::GzEncoder};
@@ -30,15 +35,25 @@ static FILES: LazyLock<HashMap<&str, File>> = LazyLock::new(|| {
         .collect()
 });
 
-/// `index.html` with the list of languages filled in.
+/// Each language's texts, by its code.
+static LANGUAGES: LazyLock<BTreeMap<&str, serde_json::Value>> = LazyLock::new(|| {
+    let language = |&(path, contents): &(&'static str, &[u8])| {
+        let code = path.strip_prefix("web/locales/")?.strip_suffix(".json")?;
+        Some((code, serde_json::from_slice(contents).ok()?))
+    };
+    EMBEDDED_FILES.iter().filter_map(language).collect()
+});
+
+/// `index.html` with the list of languages filled in, each as `de=Deutsch`.
 static INDEX_HTML: LazyLock<String> = LazyLock::new(|| {
-    let languages: Vec<String> = EMBEDDED_FILES.iter().filter_map(language_entry).collect();
+    let entry = |code: &&str| Some(format!("{code}={}", text(code, "language.name")?));
+    let languages: Vec<String> = LANGUAGES.keys().filter_map(entry).collect();
     let source = String::from_utf8_lossy(&FILES["web/index.html"].plain);
     source.replace(ONLY_ENGLISH, &languages.join(","))
 });
 
 /// The page as it is served at the root and for a code, which is nearly always.
-static INDEX: LazyLock<File> = LazyLock::new(|| index_at_depth(0));
+static INDEX: LazyLock<File> = LazyLock::new(|| index(0, ""));
 
 /// These parts of `index.html` are rewritten: its list of languages, and the way to the page's root.
 const ONLY_ENGLISH: &str = "en=English";
@@ -56,7 +71,7 @@ const SVG: &str = "image/svg+xml";
 /// These paths look like a join or watch code, which would be answered with the web page and status
 /// 200. They get 404 instead, so that a health check or a metrics scraper that is aimed at the
 /// wrong port does not see a success.
-const PROBE_PATHS: [&str; 4] = ["health", "healthz", "readyz", "metrics"];
+const PROBE_PATHS: [&str; 3] = ["healthz", "readyz", "metrics"];
 
 /// The length of a room's join code, which is the shortest kind of code in a link. A code for
 /// watching is the longest.
@@ -75,9 +90,14 @@ const TOKEN_LENGTHS: RangeInclusive<usize> = 32..=128;
 const ETAG_BYTES: usize = 8;
 
 /// Answers a `GET` or a `HEAD` with one of the web page's files, with the QR code of a link for
-/// `/CODE.svg` and `/secret-link.svg`, or else with the page itself. It needs no shared key, and
-/// never checks whether a code or a token exists.
-pub(super) fn answer<B>(request: &Request<B>, config: &Config, is_tls: bool) -> Response<Body> {
+/// `/CODE.svg` and `/secret-link.svg`, or else with the page itself, whose head then has any
+/// `preview` tags. It needs no shared key, and never checks whether a code or a token exists.
+pub(super) fn answer<B>(
+    request: &Request<B>,
+    config: &Config,
+    is_tls: bool,
+    preview: &str,
+) -> Response<Body> {
     let path = request.uri().path().trim_matches('/');
     if let Some(file) = FILES.get(path)
         && file.content_type != HTML
@@ -101,24 +121,25 @@ pub(super) fn answer<B>(request: &Request<B>, config: &Config, is_tls: bool) -> 
     } else {
         StatusCode::NOT_FOUND
     };
-    match request.uri().path().matches('/').count() {
-        0 | 1 => INDEX.answer(status, request),
-        slashes => index_at_depth(slashes - 1).answer(status, request),
+    let depth = request.uri().path().matches('/').count().saturating_sub(1);
+    if depth == 0 && preview.is_empty() {
+        return INDEX.answer(status, request);
     }
+    index(depth, preview).answer(status, request)
 }
 
 /// The page for an address that is `depth` folders below its root. The way up is relative, because
 /// a proxy may have stripped a path that this server never sees.
-fn index_at_depth(depth: usize) -> File {
-    let base_tag = format!(r#"<base href="./{}">"#, "../".repeat(depth));
-    File::new("index.html", INDEX_HTML.replace(BASE_TAG, &base_tag).into())
+fn index(depth: usize, preview: &str) -> File {
+    let tags = format!(r#"<base href="./{}">{preview}"#, "../".repeat(depth));
+    File::new("index.html", INDEX_HTML.replace(BASE_TAG, &tags).into())
 }
 
-/// If the file is a language, returns its code and its name for itself, as `de=Deutsch`.
-fn language_entry(&(path, contents): &(&str, &[u8])) -> Option<String> {
-    let code = path.strip_prefix("web/locales/")?.strip_suffix(".json")?;
-    let texts: serde_json::Value = serde_json::from_slice(contents).ok()?;
-    Some(format!("{code}={}", texts["language.name"].as_str()?))
+/// One of the page's texts, in the first language of an `Accept-Language` list that the page has,
+/// or else in English.
+pub(super) fn text(accepted: &str, key: &str) -> Option<&'static str> {
+    let mut codes = accepted.split([',', ';', '-']).map(str::trim).chain(["en"]);
+    codes.find_map(|code| LANGUAGES.get(code)?[key].as_str())
 }
 
 /// If `path` asks for a QR code, returns what follows the page's root in that code's link. An
@@ -140,6 +161,10 @@ fn looks_like_code(text: &str) -> bool {
     !PROBE_PATHS.contains(&text)
         && (MIN_CODE_LENGTH..=MAX_CODE_LENGTH).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+pub(super) fn looks_like_join_code(text: &str) -> bool {
+    looks_like_code(text) && text.len() == MIN_CODE_LENGTH
 }
 
 /// Returns the URL of the page's root, with a slash at its end, or `None` if the server's address

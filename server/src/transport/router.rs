@@ -14,6 +14,7 @@ use super::{
     context::Transport,
     health, origin, page,
     peer::Peer,
+    preview,
 };
 use crate::{admission::Meter, errors};
 
@@ -56,7 +57,7 @@ impl Router {
         let is_head = request.method() == Method::HEAD;
         let is_fetch = is_head || request.method() == Method::GET;
         let mut response = if is_fetch && !connect::is_rpc(request.uri().path()) {
-            self.answer_page(&request)
+            self.answer_page(request).await
         } else {
             self.answer_connect(request, content_type).await
         };
@@ -67,7 +68,7 @@ impl Router {
         response
     }
 
-    fn answer_page(&self, request: &Request<Incoming>) -> Response<Body> {
+    async fn answer_page(&self, request: Request<Incoming>) -> Response<Body> {
         let transport = &self.transport;
         if let Some(health) = health::answer(request.uri().path(), transport) {
             return health.map(Body::new);
@@ -83,7 +84,10 @@ impl Router {
                 return text.map(Body::new);
             }
         }
-        page::answer(request, &transport.config, self.is_tls)
+        let preview = preview::tags(&request, &self.routes)
+            .await
+            .unwrap_or_default();
+        page::answer(&request, &transport.config, self.is_tls, &preview)
     }
 
     /// Answers a Connect call, unless it comes from the page of a site that may not call.

@@ -7,6 +7,7 @@ use flate2::read::GzDecoder;
 use http::Response;
 use http_body_util::BodyExt;
 use qrcode::{QrCode, render::svg};
+use rps_proto::v1::{self, play_match_response::Event, start::Opponent};
 use tonic::body::Body;
 use tower::ServiceExt;
 
@@ -246,4 +247,33 @@ async fn no_page_turns_it_all_off() {
         assert_eq!(response.status(), 404);
         assert!(String::from_utf8_lossy(response.body()).contains("--no-page"));
     }
+}
+
+#[tokio::test]
+async fn a_rooms_link_says_who_challenges_as_text_takes_no_seat_and_counts_as_a_guess() {
+    let server = Server::with(|config| config.max_wrong_codes = 1).await;
+    let start = v1::Start {
+        opponent: Some(Opponent::Host(v1::Host::default())),
+        player_name: r#""><b>A & B"#.into(),
+        ..Default::default()
+    };
+    let mut host = Player::start(server.client(), start).await;
+    let Event::Waiting(waiting) = host.next().await else {
+        panic!("a host's first event is `waiting`");
+    };
+    let link = format!("/{}", waiting.code);
+    let page_at = async |path: &str, headers| {
+        let response = get(&server, path, headers).await;
+        text_of(&response).to_owned()
+    };
+    let title = r#""og:title" content="&quot;&gt;&lt;b&gt;A &amp; B challenges you!">"#;
+    for _ in 0..2 {
+        let page = page_at(&link, &[]).await;
+        assert!(page.contains(title), "{page}");
+        assert!(!page.contains(&waiting.resume_token));
+        page_at("/222222", &[("sec-fetch-dest", "image")]).await;
+    }
+
+    assert!(!page_at("/222222", &[]).await.contains("og:title"));
+    assert!(!page_at(&link, &[]).await.contains("og:title"));
 }
