@@ -29,6 +29,9 @@
 //! # }
 //! ```
 //!
+//! [`Client::host_tournament`] opens a knock-out or a free-for-all, and [`Client::join_tournament`]
+//! enters one. Both return a [`Tournament`], which yields events and takes throws as a session does.
+//!
 //! The service has two more calls. [`Client::enumerate`] returns the [`Sequences`] of throws that a
 //! player could make. [`Client::self_play`] has the server play itself, and returns a
 //! [`SelfPlayRun`] that yields the totals as they grow.
@@ -51,10 +54,14 @@ pub use connection::{Client, ClientBuilder, Error};
 pub use rps_core::{
     Outcome, Throw, Variant,
     bots::{History, InvalidHistory},
+    free_for_all::Decide,
     game::{FinishReason, Length, Score},
 };
 pub use session::{
     Commitment, Event, Finished, Opponent, Presence, Round, Session, Started, Terms, Waiting,
+    tournament::{
+        Entrant, HandCount, Tournament, TournamentEvent, TournamentRound, TournamentTerms,
+    },
 };
 /// The gRPC status code in an [`Error`].
 pub use tonic::Code;

@@ -7,9 +7,11 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from collections import Counter
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 SERVER = "127.0.0.1:50051"
@@ -20,6 +22,8 @@ BACK_NETWORK = f"{PROJECT}_back"
 REPLICAS = ["rps1", "rps2", "rps3"]
 ROUNDS = 10
 LOAD_SECONDS = 180
+BRACKET_SIZE = 21
+CROWD_SIZE = 30
 
 
 def run(*command):
@@ -87,9 +91,72 @@ def check_start():
     ) > datetime.timedelta(hours=23)
 
 
+@contextmanager
+def rps_by_lines(command):
+    """Starts `rps --json`. It is killed after two minutes, to end any wait for it."""
+    with subprocess.Popen(
+        [*RPS, *command.split(), "--json"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        bufsize=1,
+    ) as process:
+        timer = threading.Timer(120, process.kill)
+        timer.start()
+        try:
+            yield process
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def next_event(process, kind, **fields):
+    for line in process.stdout:
+        event = json.loads(line)
+        assert event["event"] != "rejected", event
+        if event["event"] == kind and fields.items() <= event.items():
+            return event
+    raise AssertionError(f"no {kind} event with {fields}")
+
+
+@contextmanager
+def in_the_middle_of_a_round():
+    """Half of a free-for-all's entrants throw before the block, and half after it.
+
+    The proxy spreads their streams over the replicas, so each replica has some.
+    """
+    throws = ["rock"] * 5 + ["paper"] + ["scissors"] * 2 + ["rock"] * 4
+    terms = "--format free-for-all --rounds 1 --players 12 --pause 0 --turn-time 100s"
+    with ExitStack() as processes:
+        host = processes.enter_context(rps_by_lines(f"tournament {terms}"))
+        code = next_event(host, "tournament")["code"]
+        entrants = [
+            processes.enter_context(rps_by_lines(f"join {code} --name Pupil{index}"))
+            for index in range(12)
+        ]
+        for entrant in entrants:
+            next_event(entrant, "your_turn")
+        for entrant, throw in zip(entrants[:6], throws[:6], strict=True):
+            print(throw, file=entrant.stdin)
+        next_event(host, "tournament", thrown=6)
+        yield
+        for entrant, throw in zip(entrants[6:], throws[6:], strict=True):
+            print(throw, file=entrant.stdin)
+
+        gains = {"rock": 2, "paper": 9, "scissors": 1}
+        for entrant, throw in zip(entrants, throws, strict=True):
+            own = next_event(entrant, "standing")["you"]
+            assert (own["last_throw"], own["points"]) == (throw, gains[throw]), own
+        end = next_event(host, "tournament", phase="finished")
+        assert [hand["count"] for hand in end["last_round"]["hands"]] == [9, 1, 2], end
+        assert end["winner"] == "Pupil5", end
+
+
 def kill_a_replica():
-    run(*COMPOSE, "kill", "rps1")
-    time.sleep(5)
+    with in_the_middle_of_a_round():
+        run(*COMPOSE, "kill", "rps1")
+        restart_at = time.monotonic() + 5
+    time.sleep(max(0, restart_at - time.monotonic()))
     run(*COMPOSE, "start", "rps1")
 
 
@@ -141,7 +208,7 @@ def replace_the_replicas_one_by_one():
         await_all_well()
 
 
-def a_tournament_is_playing():
+def both_formats_are_playing():
     listed = run(
         "docker",
         "exec",
@@ -151,7 +218,9 @@ def a_tournament_is_playing():
         "list",
         "--json",
     )
-    return any(each["phase"] == "playing" for each in json.loads(listed)["tournaments"])
+    tournaments = json.loads(listed)["tournaments"]
+    sizes = {each["entrants"] for each in tournaments if each["phase"] == "playing"}
+    return {BRACKET_SIZE, CROWD_SIZE} <= sizes
 
 
 def history(token):
@@ -237,6 +306,7 @@ def check_a_vanished_caller_leaves_the_queue():
 
 def main(folder):
     os.environ["RPS_CONFIG_DIR"] = folder
+    os.environ["RPS_DATA_DIR"] = folder
     check_start()
     run("python", "tests/docker/http_test.py", f"http://{SERVER}")
     check_a_vanished_caller_leaves_the_queue()
@@ -249,13 +319,14 @@ def main(folder):
         [*RPS, *load.split(), "--player-tokens", f"{folder}/tokens"],
         stdout=subprocess.PIPE,
     )
-    flags = "load --workload tournament=21 --think-time 200ms --drain 2m --json"
+    flags = f"load --workload tournament={BRACKET_SIZE},free-for-all={CROWD_SIZE}"
+    flags += " --think-time 200ms --drain 2m --json"
     brackets = subprocess.Popen(
         [*RPS, *flags.split(), "--duration", str(LOAD_SECONDS)], stdout=subprocess.PIPE
     )
     try:
         # `rps` gives up on a server that has never answered it.
-        until(a_tournament_is_playing, 60)
+        until(both_formats_are_playing, 60)
         began = time.monotonic()
         for fault in [
             kill_a_replica,
@@ -274,7 +345,8 @@ def main(folder):
         load.kill()
         brackets.kill()
     assert (tournaments["wrong_answers"], tournaments["errors"]) == (0, {}), tournaments
-    assert tournaments["matches"]["started"] == tournaments["matches"]["finished"] > 0
+    for workload in tournaments["workloads"]:
+        assert workload["started"] == workload["finished"] > 0, workload
     print(
         {
             key: report[key]

@@ -100,6 +100,7 @@ pub(crate) struct LoadReport {
 #[derive(Deserialize)]
 pub(crate) struct Latency {
     pub(crate) p99: f64,
+    pub(crate) max: f64,
 }
 
 /// Runs `rps load`, which has to meet no error and no wrong answer.

@@ -111,6 +111,19 @@ impl Sequences {
         &self.total
     }
 
+    /// Returns the letters of the last sequence that has arrived, if any has, and how many more
+    /// were asked for.
+    pub(crate) fn progress(&self) -> Option<(&str, Option<u64>)> {
+        match &self.request.start {
+            Some(Start::StartAt(last)) if self.has_advanced => Some((last, self.request.limit)),
+            // A stream that is being resumed has had its limit raised by one.
+            Some(Start::StartAt(last)) if self.repeated_bytes > 0 => {
+                Some((last, self.request.limit.map(|limit| limit - 1)))
+            }
+            _ => None,
+        }
+    }
+
     /// Returns the next sequence, or `None` after the last. It is safe to cancel.
     pub async fn next(&mut self) -> Result<Option<Vec<Throw>>, Error> {
         while self.unread.is_empty() {

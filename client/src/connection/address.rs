@@ -96,6 +96,16 @@ impl FromStr for Address {
     }
 }
 
+/// Splits a server's public address where its path begins. Only the web page is served under such
+/// a path, while gRPC stays at the root of the host.
+pub(crate) fn split_path(address: &str) -> (&str, &str) {
+    let host_start = address.find("://").map_or(0, |scheme_end| scheme_end + 3);
+    match address[host_start..].find('/') {
+        Some(host_length) => address.split_at(host_start + host_length),
+        None => (address, ""),
+    }
+}
+
 /// Parses `HOST` or `HOST:PORT` into an address that has no scheme.
 fn parse_host_and_port(text: &str, default_port: u16) -> Result<Address, &'static str> {
     let text = text.trim_end_matches('/');

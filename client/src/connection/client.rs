@@ -9,7 +9,7 @@ use std::{
 };
 
 use http::{
-    HeaderName, HeaderValue, Request, Response,
+    HeaderName, HeaderValue, Request, Response, StatusCode,
     header::{AUTHORIZATION, CONTENT_TYPE},
 };
 use rps_proto::v1::game_service_client::GameServiceClient;
@@ -26,6 +26,10 @@ use super::{
 
 /// What carries a call: a channel to a server, or the routes of a service inside this process.
 pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
+
+/// The advice for an address that answers, but not as a gRPC server does.
+pub(crate) const PROXY_ADVICE: &str =
+    "a proxy in front of the server must pass gRPC, as the recipes in docs/hosting.md do";
 
 /// A connection to a server. Clones share it, and it reconnects by itself.
 #[derive(Clone)]
@@ -61,14 +65,16 @@ impl Client {
         let note_answer = {
             let has_answered = has_answered.clone();
             move |response: Response<Body>| {
-                if is_grpc(&response) {
-                    has_answered.store(true, Relaxed);
+                if !is_grpc(&response) {
+                    return Err(status_for_http(response.status()));
                 }
-                response
+                has_answered.store(true, Relaxed);
+                Ok(response)
             }
         };
+        let transport = transport.map_result(move |result| result.and_then(&note_answer));
         Self {
-            transport: Transport::new(transport.map_response(note_answer)),
+            transport: Transport::new(transport),
             address,
             retry_budget: RetryBudget::default(),
             player_name: String::new(),
@@ -243,7 +249,28 @@ fn refusal(code: Code, status: &Status) -> Error {
 fn is_grpc(response: &Response<Body>) -> bool {
     match response.headers().get(CONTENT_TYPE) {
         Some(content_type) => content_type.as_bytes().starts_with(b"application/grpc"),
-        None => false,
+        // A proxy that makes up a gRPC error may send its status alone.
+        None => response.headers().contains_key(Status::GRPC_STATUS),
+    }
+}
+
+/// The failure that a response stands for if it is plain HTTP. tonic would read its body as gRPC,
+/// and report whatever nonsense that gives.
+fn status_for_http(status: StatusCode) -> Status {
+    let answer = format!("the answer was HTTP {status}");
+    match status {
+        StatusCode::UNAUTHORIZED | StatusCode::PROXY_AUTHENTICATION_REQUIRED => {
+            Status::unauthenticated(format!(
+                "{answer}, so a proxy in front of the server wants a password (basic \
+                 authentication), which rps cannot send; the server's --shared-key can keep it \
+                 private instead"
+            ))
+        }
+        StatusCode::FORBIDDEN => Status::permission_denied(answer),
+        StatusCode::NOT_FOUND | StatusCode::HTTP_VERSION_NOT_SUPPORTED => {
+            Status::unimplemented(format!("{answer}; {PROXY_ADVICE}"))
+        }
+        _ => Status::unavailable(answer),
     }
 }
 

@@ -105,6 +105,11 @@ impl Error {
         }
     }
 
+    /// Whether the caller has used up one of the hourly budgets that a server gives its visitors.
+    pub(crate) fn is_over_budget(&self) -> bool {
+        self.reason() == "OVER_BUDGET"
+    }
+
     /// Returns the server's retry hint, if it gave one.
     pub(crate) fn retry_after(&self) -> Option<Duration> {
         match self {

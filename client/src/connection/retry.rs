@@ -50,6 +50,12 @@ impl RetryBudget {
         outage: LONG_BUDGET,
         busy: LONG_BUDGET,
     };
+    /// The budget for a throw in a free-for-all. It waits out a long outage, during which the
+    /// round's clock may stand still, but soon reports a busy server, whose clock runs on.
+    pub(crate) const THROWING: Self = Self {
+        outage: LONG_BUDGET,
+        busy: SHORT_BUDGET,
+    };
 }
 
 impl Default for RetryBudget {
@@ -77,6 +83,10 @@ impl Retry {
         retry_budget: RetryBudget,
     ) -> Option<Duration> {
         let hint = error.retry_after();
+        // A busy server may have room sooner than it says, but a budget never refills early.
+        if error.is_over_budget() && hint > Some(MAX_HINT) {
+            return None;
+        }
         let limit = if error.code() == Some(Code::Unavailable) {
             retry_budget.outage
         } else if hint.is_some() {
@@ -145,6 +155,20 @@ mod tests {
         );
         assert_eq!(first_wait(busy, Some(7), RetryBudget::default()), None);
         assert_eq!(first_wait(busy, None, RetryBudget::SEATED), None);
+    }
+
+    #[test]
+    fn a_budget_that_takes_long_to_refill_is_reported_at_once() {
+        for (hint_seconds, is_retried) in [(30, true), (61, false), (3600, false)] {
+            let error = Error::Refused {
+                code: Code::ResourceExhausted,
+                reason: "OVER_BUDGET".into(),
+                message: String::new(),
+                retry_after: Some(Duration::from_secs(hint_seconds)),
+            };
+            let wait = Retry::default().wait_after(&error, RetryBudget::SEATED);
+            assert_eq!(wait.is_some(), is_retried, "{hint_seconds}");
+        }
     }
 
     #[test]

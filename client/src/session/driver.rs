@@ -7,7 +7,12 @@ use futures_util::{
     StreamExt,
     stream::{self, BoxStream},
 };
-use rps_core::{Throw, Variant, audit::Audit, game::Rejection, text::printable};
+use rps_core::{
+    Throw, Variant,
+    audit::Audit,
+    game::{Length, Rejection},
+    text::printable,
+};
 use rps_proto::v1;
 use tokio::{
     runtime::Handle,
@@ -209,6 +214,18 @@ impl Session {
             session.expect_terms(terms_of(started));
         }
         session
+    }
+
+    /// A match of this `length` against `bot`, in this match's variant and with any turn time that
+    /// was asked for here.
+    pub(crate) fn against_bot(&self, bot: &str, length: Length) -> Self {
+        let turn_time = self.opening.terms().and_then(|terms| terms.turn_time);
+        let terms = Terms::from(length).variant(self.state.variant());
+        let mut opening = Opening::play(Opponent::bot(bot), terms.turn_time(turn_time));
+        if self.client.is_signed_in {
+            opening = opening.for_account();
+        }
+        Self::new(&self.client, opening)
     }
 
     /// Returns the request that starts a rematch. Against a bot that is a new match, with a new

@@ -18,9 +18,9 @@ use crate::connection::Client;
 const LONG_POLL_TIME: Duration = Duration::from_secs(25);
 /// The least time from the start of a call that failed or found no change to the start of the next.
 const MIN_RETRY_INTERVAL: Duration = Duration::from_secs(1);
-/// How long to go on asking whether the opponent wants a rematch. A server keeps such an offer open
-/// for the same time.
-const MAX_WAIT: Duration = Duration::from_secs(30 * 60);
+/// How long to go on asking whether the opponent wants a rematch. By default, a server keeps such an
+/// offer open for this long at most.
+const MAX_WAIT: Duration = Duration::from_secs(24 * 3600);
 
 /// What is known of a rematch after a finished match.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

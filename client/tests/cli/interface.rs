@@ -41,6 +41,7 @@ fn flags_variables_and_output_keys_are_those_of_the_committed_list() {
     found.add_variables();
     found.add_matches_and_records();
     found.add_tournament();
+    found.add_free_for_all();
     found.add_json("bots", &run("bots --json").ok());
     found.add_json("self-play", &run("self-play --games 100 --json").ok());
     found.add_arena();
@@ -223,6 +224,23 @@ impl Interface {
         let _loser = server.spawn(&format!("join {code} --throws r"));
         let _winner = server.spawn(&format!("join {code} --throws p"));
         self.add_json("tournament", &host.wait().out);
+    }
+
+    fn add_free_for_all(&mut self) {
+        let server = Server::start("");
+        let flags = "--rounds 1 --players 2 --pause 0 --play --throws p --json";
+        let mut host = server.spawn(&format!("tournament --format free-for-all {flags}"));
+        let code = string(&host.event("tournament")["code"]);
+        let mut loser = server.spawn(&format!("join {code} --json"));
+        // The round stays open until it has been printed, so that its number is among the keys.
+        let open_round = loop {
+            let state = loser.event("tournament");
+            if !state["round"].is_null() {
+                break state;
+            }
+        };
+        loser.write("r\n");
+        self.add_json("tournament", &format!("{open_round}\n{}", host.wait().out));
     }
 
     fn add_arena(&mut self) {

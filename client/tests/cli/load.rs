@@ -246,7 +246,7 @@ fn bad_usage_names_its_cause() {
         ("--workload people", "bot, pairs, enumerate, self-play"),
         (
             "--workload enumerate --rate 5",
-            "--rate needs a bot or pairs or calls or tournament workload",
+            "--rate needs a bot or pairs or calls or tournament or free-for-all workload",
         ),
         ("--ramp 1m", "raise --duration"),
         ("--max-p99 20", "needs its unit"),

@@ -5,7 +5,10 @@ mod arena;
 mod class;
 mod completions;
 mod enumerate;
+#[cfg(unix)]
+mod free_for_all;
 mod harness;
+mod hosted;
 mod interface;
 mod liar;
 mod library;

@@ -57,6 +57,22 @@ fn the_menu_leads_up_the_ladder_with_no_flag_and_the_next_start_goes_on_from_the
     Pty::start_in(folder.path(), "play").sees("Ada");
 }
 
+#[test]
+fn enter_leads_to_the_next_bot_and_leaving_before_a_throw_is_no_loss() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Pty::start_in(folder.path(), "play --bot rock --rounds 5 --no-animation");
+    throw_paper_in_every_round(&mut player, 5);
+    player.sees("You beat rock! Next: cycle.").breathes();
+    player.types(ENTER).sees("ound 1 of 10").sees("cycle");
+    player.breathes().types("q").exits_tidily(0);
+
+    let progress = fs::read_to_string(folder.path().join("progress.json")).unwrap();
+    assert!(
+        progress.contains("win") && !progress.contains("loss"),
+        "{progress}"
+    );
+}
+
 /// Starts a match of two rounds against a bot that learns.
 fn play_frequency(folder: &Path, more_flags: &str) -> Pty {
     let command = format!("play --bot frequency --rounds 2 --no-animation {more_flags}");

@@ -118,6 +118,7 @@ fn on_the_screen_a_lead_survives_a_cut_connection_and_the_rematch_is_recorded_to
     player.breathes().types("p").sees("You win the match");
     player.sees("they always chose first");
     player.breathes().types("\r").sees("Choose your throw");
+    player.breathes().types("r").sees("Both threw rock");
     player.breathes().types("q").sees("Leave this match?");
     assert!(!player.text().contains("back later"));
     player.types("y").sees("You resigned");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{harness::*, proxy::Proxy, pty::Pty};
 
 /// Skips a process's JSON output up to a state of the tournament that meets `condition`.
-fn wait_for_state(process: &mut Process, condition: impl Fn(&Value) -> bool) -> Value {
+pub(crate) fn wait_for_state(process: &mut Process, condition: impl Fn(&Value) -> bool) -> Value {
     loop {
         let state = process.event("tournament");
         if condition(&state) {
@@ -16,7 +16,7 @@ fn wait_for_state(process: &mut Process, condition: impl Fn(&Value) -> bool) -> 
     }
 }
 
-fn entrant_names(state: &Value) -> Vec<&str> {
+pub(crate) fn entrant_names(state: &Value) -> Vec<&str> {
     let mut names = Vec::new();
     for entrant in state["entrants"].as_array().unwrap() {
         names.push(entrant["name"].as_str().unwrap());
@@ -25,7 +25,7 @@ fn entrant_names(state: &Value) -> Vec<&str> {
 }
 
 /// Waits for a host that prints JSON to open its lobby, and returns the invitation as `ADDRESS/CODE`.
-fn invitation(host: &mut Process) -> String {
+pub(crate) fn invitation(host: &mut Process) -> String {
     let state = host.event("tournament");
     format!("{}/{}", string(&state["address"]), string(&state["code"]))
 }

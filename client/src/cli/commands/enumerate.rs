@@ -16,6 +16,7 @@ use crate::{
         settings::Target,
     },
     compute::Sequences,
+    connection::Error,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -75,17 +76,55 @@ pub(crate) async fn run(arguments: Arguments, target: &Target) -> Result<(), Fai
     };
 
     let client = target.connect().await?;
-    let mut sequences = Sequences::open(&client, variant, rounds, start, limit).await?;
+    let opened = Sequences::open(&client, variant, rounds, start, limit).await;
+    let mut sequences = opened.map_err(Failure::of_computing)?;
     if arguments.count {
         return console::line(printable(sequences.total()));
     }
 
     let mut speller = Speller::new(arguments.format, rounds as usize);
     console::enlarge_pipe();
-    while let Some(letters) = sequences.next_letters().await? {
-        speller.spell(&letters, console::write)?;
+    let ending = loop {
+        match sequences.next_letters().await {
+            Ok(Some(letters)) => speller.spell(&letters, console::write)?,
+            Ok(None) => break Ok(()),
+            Err(error) if error.is_over_budget() => break cut_off(error, &sequences, variant),
+            Err(error) => return Err(error.into()),
+        }
+    };
+    console::write(speller.closing().as_bytes())?;
+    ending
+}
+
+/// The failure of an enumeration that a budget has stopped, with the flags that list the rest.
+fn cut_off(error: Error, sequences: &Sequences, variant: Variant) -> Result<(), Failure> {
+    let Some((last, limit)) = sequences.progress() else {
+        return Err(Failure::of_computing(error));
+    };
+    let next = sequence_after(last, variant);
+    let (Some(next), None | Some(1..)) = (next, limit) else {
+        return Ok(());
+    };
+    let mut flags = format!("--start-at {next}");
+    if let Some(limit) = limit {
+        flags += &format!(" --limit {limit}");
     }
-    console::write(speller.closing().as_bytes())
+    Err(Failure::cut_off(&error, &flags))
+}
+
+/// The letters of the sequence that follows `letters`, or `None` if that is the very last.
+fn sequence_after(letters: &str, variant: Variant) -> Option<String> {
+    let alphabet: Vec<char> = variant.throws().iter().map(|it| it.letter()).collect();
+    let mut letters: Vec<char> = letters.chars().collect();
+    for index in (0..letters.len()).rev() {
+        let position = alphabet.iter().position(|&it| it == letters[index])?;
+        if let Some(&next) = alphabet.get(position + 1) {
+            letters[index] = next;
+            return Some(letters.into_iter().collect());
+        }
+        letters[index] = alphabet[0];
+    }
+    None
 }
 
 /// Converts the list of throws in `--start-at` to the letters that the server takes.

@@ -44,11 +44,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
 
-    /// One or more of bot, pairs, calls, tournament, enumerate and self-play, as in bot=100,enumerate [default: bot]
+    /// One or more of bot, pairs, calls, tournament, free-for-all, enumerate and self-play, as in bot=100,enumerate [default: bot]
     #[arg(long, value_name = "KIND[=STREAMS]", value_delimiter = ',', value_parser = parse_workload, conflicts_with = "scenario")]
     workload: Vec<Workload>,
 
-    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls, 32 for tournament]
+    /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls, 32 for tournament and free-for-all]
     #[arg(long, value_name = "N", value_parser = values::streams)]
     streams: Option<u32>,
 
@@ -80,7 +80,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", value_parser = values::matches)]
     matches: Option<u32>,
 
-    /// Rounds in each match [default: 100 for bot, 10 for pairs and calls]
+    /// Rounds in each match or free-for-all [default: 100 for bot, otherwise 10]
     #[arg(long, value_name = "N", value_parser = values::rounds)]
     rounds: Option<u32>,
 
@@ -262,7 +262,11 @@ impl Arguments {
             require_workload(plan, "--matches", Kind::PLAYING_MATCHES)?;
         }
         if self.rounds.is_some() {
-            require_workload(plan, "--rounds", &[Kind::Bot, Kind::Pairs, Kind::Calls])?;
+            require_workload(
+                plan,
+                "--rounds",
+                &[Kind::Bot, Kind::Pairs, Kind::Calls, Kind::FreeForAll],
+            )?;
         }
         if self.thresholds.thresholds().concern_rounds() {
             require_workload(plan, "a threshold on rounds", Kind::PLAYING_MATCHES)?;
@@ -313,7 +317,8 @@ impl Arguments {
                 Task::Bot(settings)
                 | Task::Pairs(settings)
                 | Task::Calls(settings)
-                | Task::Tournament(settings) => {
+                | Task::Tournament(settings)
+                | Task::FreeForAll(settings) => {
                     settings.variant = self.variant.unwrap_or(settings.variant);
                     settings.rounds = self.rounds.unwrap_or(settings.rounds);
                     settings.think_time = self.think_time.unwrap_or(settings.think_time);

@@ -83,6 +83,19 @@ impl Arguments {
         }
     }
 
+    /// The flags of a run that plays the games after those in `report`.
+    fn flags_for_rest(&self, report: &SelfPlayReport) -> String {
+        let start_word = report.start_word.saturating_add(report.words);
+        let flags = format!("--seed {} --start-word {start_word}", report.seed);
+        if let Some(games) = self.games {
+            format!("{flags} --games {}", games.saturating_sub(report.games))
+        } else if let Some(words) = self.words {
+            format!("{flags} --words {}", words.saturating_sub(report.words))
+        } else {
+            flags
+        }
+    }
+
     fn fraction_done(&self, report: &SelfPlayReport) -> f64 {
         if let Some(games) = self.games {
             report.games as f64 / games as f64
@@ -102,15 +115,23 @@ pub(crate) async fn run(
 ) -> Result<(), Failure> {
     let start = async {
         let client = target.connect().await?;
-        let reports = client.self_play(SelfPlay(arguments.request())).await?;
-        Ok(reports)
+        let reports = client.self_play(SelfPlay(arguments.request())).await;
+        reports.map_err(Failure::of_computing)
     };
     let mut reports = interrupt.or_interrupted(start).await?;
 
     let bar = progress_bar();
     let mut latest = None;
     let follow = async {
-        while let Some(report) = reports.next().await? {
+        loop {
+            let report = match (reports.next().await, &latest) {
+                (Ok(Some(report)), _) => report,
+                (Ok(None), _) => break,
+                (Err(error), Some(latest)) if error.is_over_budget() => {
+                    return Err(Failure::cut_off(&error, &arguments.flags_for_rest(latest)));
+                }
+                (Err(error), _) => return Err(Failure::of_computing(error)),
+            };
             let steps_done = arguments.fraction_done(&report) * BAR_STEPS as f64;
             bar.set_position(steps_done as u64);
             bar.set_message(report.progress());

@@ -5,12 +5,15 @@ use std::{fmt::Display, io, process::ExitCode};
 use rps_core::{audit::Fault, text::printable};
 use tonic::Code;
 
-use crate::connection::Error;
+use crate::connection::{Error, PROXY_ADVICE};
 
 /// The exit status after Ctrl-C. Shells use 128 plus the number of the signal.
 pub(super) const INTERRUPTED: u8 = 130;
 /// The advice that ends a message about a server that cannot be reached.
 pub(crate) const HOW_TO_START: &str = "start one with `rps-server` or `docker compose up`";
+
+/// The advice for work that a server will not do, and that needs no server.
+const HOW_TO_RUN_HERE: &str = "without --server or RPS_SERVER, it runs on this computer";
 
 /// Why a command ended early.
 #[derive(Debug, PartialEq)]
@@ -45,6 +48,22 @@ impl Failure {
         Self::Failed(format!(
             "no account on this server has your token: {cause}; {advice}"
         ))
+    }
+
+    /// The failure of an enumeration or a self-play run. If the server will not do that work, it
+    /// says how to do without the server.
+    pub(crate) fn of_computing(error: Error) -> Self {
+        if error.is_over_budget() || error.reason() == "TURNED_OFF" {
+            Self::Failed(format!("{error}; {HOW_TO_RUN_HERE}"))
+        } else {
+            error.into()
+        }
+    }
+
+    /// The failure of an enumeration or a self-play run that a budget has stopped partway. `flags`
+    /// ask for the rest of it.
+    pub(crate) fn cut_off(error: &Error, flags: &str) -> Self {
+        Self::Failed(format!("{error}; {HOW_TO_RUN_HERE}; go on with {flags}"))
     }
 
     /// Replaces any advice on starting a server with advice for someone who was only invited to
@@ -113,9 +132,22 @@ impl From<Error> for Failure {
                 "{error}; use --server https://{address}, \
                  or --server http://{address} to send it in the clear"
             )),
-            Error::NoAnswer { .. } => Self::Failed(format!(
-                "{error}; if it speaks TLS, use https://; if none is running there, {HOW_TO_START}"
-            )),
+            // A proxy has answered in plain HTTP, and the error says what that means.
+            Error::NoAnswer {
+                code: Code::Unauthenticated | Code::PermissionDenied | Code::Unimplemented,
+                ..
+            } => Self::Failed(error.to_string()),
+            Error::NoAnswer { address, .. } => {
+                let tls_advice = if address.starts_with("https://") {
+                    ""
+                } else {
+                    "if it speaks TLS, use https://; "
+                };
+                Self::Failed(format!(
+                    "{error}; {PROXY_ADVICE}; {tls_advice}if no server is running there, \
+                     {HOW_TO_START}"
+                ))
+            }
             _ => Self::Failed(error.to_string()),
         }
     }
@@ -140,6 +172,9 @@ fn without_field_name(message: &str) -> &str {
 fn advice_when_unreachable(uses_tls: bool, cause: &str) -> &'static str {
     if uses_tls && cause.contains("certificate") {
         "--tls-ca names a certificate authority to trust, or the server's own certificate"
+    } else if cause.contains("HTTP/2 was not negotiated") || cause.contains("NoApplicationProtocol")
+    {
+        PROXY_ADVICE
     } else if uses_tls && !cause.contains("os error") {
         // The operating system reported no error, so the socket connected and the handshake failed.
         "if the server does not speak TLS, drop https:// and --tls-ca"

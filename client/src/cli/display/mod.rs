@@ -2,9 +2,11 @@
 
 mod chi_square;
 mod debrief;
+pub(crate) mod free_for_all;
 pub(crate) mod self_play;
 pub(crate) mod sequences;
 pub(crate) mod tournament;
+pub(crate) mod tournament_data;
 pub(crate) mod wording;
 
 pub(crate) use debrief::{habit_sentence, learns};

@@ -1,13 +1,22 @@
-//! A tournament in words, as JSON and as a table for a spreadsheet.
+//! A tournament in words.
 
-use std::{fs, io, path::Path};
-
-use rps_core::game::Score;
+use rps_core::quantity::format_count;
 use rps_proto::v1::{Decision, Entrant, Pairing, TournamentPhase, TournamentState};
-use serde_json::{Value, json};
 
-use super::wording;
-use crate::cli::console::{Failure, counted};
+use super::free_for_all;
+use crate::{
+    cli::console::counted,
+    session::tournament::{is_free_for_all, is_still_in},
+};
+
+/// How things stand for an entrant, so that a screen can show it without words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Standing {
+    Waiting,
+    Through,
+    Out,
+    Won,
+}
 
 pub(crate) fn title(state: &TournamentState) -> &str {
     if state.title.is_empty() {
@@ -15,6 +24,15 @@ pub(crate) fn title(state: &TournamentState) -> &str {
     } else {
         &state.title
     }
+}
+
+/// How the tournament is played, such as "a knock-out, with each match first to 2 wins".
+pub(crate) fn terms(state: &TournamentState) -> String {
+    if is_free_for_all(state) {
+        return free_for_all::terms(state);
+    }
+    let wins = counted(state.first_to, "win");
+    format!("a knock-out, with each match first to {wins}")
 }
 
 /// The name of a stage, counted from 1, in a knock-out of so many `stages`.
@@ -35,7 +53,10 @@ pub(crate) fn head_count(state: &TournamentState) -> String {
     let joined = state.entrants.len() as u64;
     match state.players {
         0 => counted(joined, "player"),
-        wanted => format!("{joined} of {wanted} players"),
+        wanted => {
+            let joined = format_count(joined);
+            format!("{joined} of {}", counted(wanted, "player"))
+        }
     }
 }
 
@@ -71,27 +92,46 @@ pub(crate) fn result(pairing: &Pairing, stages: u32) -> Option<String> {
     Some(format!("{stage}: {winner} {how}."))
 }
 
-/// Returns a sentence that tells an entrant where they stand, from `own`, their private view of the
-/// tournament. A place of 0 means that they have no final place yet.
-pub(crate) fn own_status(own: &TournamentState) -> Option<String> {
+/// Tells an entrant where they stand, from `own`, their private view of the tournament.
+pub(crate) fn own_status(own: &TournamentState) -> Option<(Standing, String)> {
     let entrant = own.entrants.first()?;
-    if entrant.withdrawn {
-        return Some("You are no longer in this tournament.".into());
-    }
-    match entrant.place {
-        0 => {}
-        1 => return Some("You are the champion!".into()),
-        place => return Some(format!("You finish in place {place}.")),
-    }
     let name = &entrant.name;
-    match own.phase() {
-        TournamentPhase::Open => Some(format!("You are in, as {name}. Waiting for the start...")),
-        TournamentPhase::Finished => None,
-        _ => Some(match next_opponent(name, own) {
-            Some(opponent) => format!("Next you play {opponent}. Get ready!"),
-            None => "You are through. Your next opponent is still playing.".into(),
-        }),
+    if entrant.removed {
+        Some((Standing::Out, "The host has removed you.".into()))
+    } else if entrant.withdrawn {
+        Some((Standing::Out, "You have left this tournament.".into()))
+    } else if own.phase() == TournamentPhase::Open {
+        let sentence = format!("You are in, as {name}. Waiting for the start...");
+        Some((Standing::Waiting, sentence))
+    } else if is_free_for_all(own) {
+        free_for_all::own_status(entrant, own)
+    } else {
+        status_in_bracket(entrant, own)
     }
+}
+
+/// Where an entrant stands in a knock-out. A place of 0 means that they have no final place yet.
+fn status_in_bracket(entrant: &Entrant, own: &TournamentState) -> Option<(Standing, String)> {
+    let last_decision = own.pairings.last().map(Pairing::decision);
+    Some(match entrant.place {
+        0 if own.phase() == TournamentPhase::Finished => return None,
+        0 => match next_opponent(&entrant.name, own) {
+            Some(opponent) => {
+                let sentence = format!("Next you play {opponent}. Get ready!");
+                (Standing::Waiting, sentence)
+            }
+            None => {
+                let sentence = "You are through. Your next opponent is still playing.";
+                (Standing::Through, sentence.into())
+            }
+        },
+        1 => (Standing::Won, "You are the champion!".into()),
+        place if last_decision == Some(Decision::TimedOut) => {
+            let sentence = format!("Your time ran out. You finish in place {place}.");
+            (Standing::Out, sentence)
+        }
+        place => (Standing::Out, format!("You finish in place {place}.")),
+    })
 }
 
 /// The opponent in the first undecided pairing of the entrant `name`, if that opponent is known
@@ -101,8 +141,12 @@ fn next_opponent<'a>(name: &str, own: &'a TournamentState) -> Option<&'a str> {
     non_empty(opponent_of(name, undecided))
 }
 
-/// A sentence for each of the first three places of a finished tournament.
+/// The outcome of a finished tournament. A knock-out has a sentence for each of its first three
+/// places.
 pub(crate) fn podium(state: &TournamentState) -> Vec<String> {
+    if is_free_for_all(state) {
+        return free_for_all::answer(state);
+    }
     if state.winner.is_empty() {
         return vec!["The tournament ended with no champion.".into()];
     }
@@ -121,84 +165,17 @@ pub(crate) fn podium(state: &TournamentState) -> Vec<String> {
     lines
 }
 
-/// The line that `--json` prints for a state. `address` is where others reach the server.
-pub(crate) fn json(state: &TournamentState, address: &str) -> Value {
-    let entrants: Vec<Value> = state.entrants.iter().map(entrant_json).collect();
-    let pairings: Vec<Value> = state.pairings.iter().map(pairing_json).collect();
-    json!({
-        "event": "tournament",
-        "code": state.code,
-        "address": address,
-        "title": state.title,
-        "phase": wording::lower_case(state.phase().as_str_name(), "TOURNAMENT_PHASE_"),
-        "winner": non_empty(&state.winner),
-        "entrants": entrants,
-        "pairings": pairings,
-    })
+/// The names of the entrants who are still in, and have not been heard from lately.
+pub(crate) fn away(state: &TournamentState) -> Vec<&str> {
+    let mut names = Vec::new();
+    for entrant in &state.entrants {
+        if entrant.away && is_still_in(entrant, state) {
+            names.push(entrant.name.as_str());
+        }
+    }
+    names
 }
 
-fn entrant_json(entrant: &Entrant) -> Value {
-    json!({
-        "name": entrant.name,
-        "place": place_of(entrant),
-        "withdrawn": entrant.withdrawn,
-    })
-}
-
-fn pairing_json(pairing: &Pairing) -> Value {
-    json!({
-        "stage": pairing.stage,
-        "player_one": non_empty(&pairing.player_one),
-        "player_two": non_empty(&pairing.player_two),
-        "winner": non_empty(&pairing.winner),
-        "decision": wording::lower_case(pairing.decision().as_str_name(), "DECISION_"),
-        "score": pairing.score.map(Score::from),
-        "watch_code": non_empty(&pairing.watch_code),
-    })
-}
-
-fn non_empty(text: &str) -> Option<&str> {
+pub(super) fn non_empty(text: &str) -> Option<&str> {
     if text.is_empty() { None } else { Some(text) }
-}
-
-/// An entrant's final place, once they have one.
-fn place_of(entrant: &Entrant) -> Option<u32> {
-    (entrant.place > 0).then_some(entrant.place)
-}
-
-/// Writes everyone's place to a CSV file.
-pub(crate) fn save_results(state: &TournamentState, path: &Path) -> Result<(), Failure> {
-    let saved = results_csv(state).and_then(|table| fs::write(path, table));
-    saved.map_err(|error| {
-        let path = path.display();
-        Failure::Failed(format!("cannot save the results as {path}: {error}"))
-    })
-}
-
-fn results_csv(state: &TournamentState) -> io::Result<Vec<u8>> {
-    let mut entrants: Vec<&Entrant> = state.entrants.iter().collect();
-    // Entrants with no place come last.
-    entrants.sort_by_key(|entrant| place_of(entrant).unwrap_or(u32::MAX));
-
-    // The byte-order mark makes a spreadsheet read the file as UTF-8.
-    let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));
-    writer.write_record(["place", "name", "withdrawn"])?;
-    for entrant in entrants {
-        let place = match place_of(entrant) {
-            Some(place) => place.to_string(),
-            None => String::new(),
-        };
-        let name = as_spreadsheet_text(&entrant.name);
-        writer.write_record([place, name, entrant.withdrawn.to_string()])?;
-    }
-    writer.into_inner().map_err(|error| error.into_error())
-}
-
-/// Puts an apostrophe before a name that a spreadsheet would otherwise run as a formula.
-fn as_spreadsheet_text(name: &str) -> String {
-    if name.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{name}")
-    } else {
-        name.to_owned()
-    }
 }

@@ -6,13 +6,14 @@ use rps_core::{
     Outcome, Throw, Variant,
     bots::History,
     game::{FinishReason, Length, Score},
+    quantity::format_count,
 };
 use rps_proto::v1;
 use serde_json::Value;
 
 use crate::{
     cli::console::counted,
-    connection::Address,
+    connection::{Address, split_path},
     session::{Finished, Started},
 };
 
@@ -39,6 +40,27 @@ pub(crate) fn name(throw: Throw) -> &'static str {
         "Spock"
     } else {
         throw.name()
+    }
+}
+
+/// The throws that a prompt offers, with the letter to type for each.
+pub(crate) fn choices(variant: Variant) -> &'static str {
+    match variant {
+        Variant::Classic => "(r)ock, (p)aper or (s)cissors",
+        _ => "(r)ock, (p)aper, (s)cissors, (l)izard or Spoc(k)",
+    }
+}
+
+/// At most `max` of `items` as a list, such as "Ada, Bo and Cy", or "Ada, Bo and 28 more".
+pub(crate) fn listed(items: &[impl AsRef<str>], max: usize) -> String {
+    let mut shown: Vec<&str> = items.iter().take(max).map(AsRef::as_ref).collect();
+    let more = format!("{} more", format_count((items.len() - shown.len()) as u64));
+    if shown.len() < items.len() {
+        shown.push(&more);
+    }
+    match shown.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
     }
 }
 
@@ -202,17 +224,21 @@ pub(crate) fn clock(time_left: Duration) -> String {
 /// An invitation as the page's URL. Returns `None` if there is no code, or if the address works
 /// only on this machine.
 pub(crate) fn link(address: &str, code: &str) -> Option<String> {
-    let address: Address = address.parse().ok()?;
-    if code.is_empty() || address.is_this_machine() {
-        return None;
+    let (origin, path) = split_path(address);
+    let server: Address = origin.parse().ok()?;
+    if code.is_empty() || server.is_this_machine() {
+        None
+    } else if origin.contains("://") {
+        Some(format!("{address}/{code}"))
+    } else {
+        Some(format!("{}{path}/{code}", server.url(false)))
     }
-    Some(format!("{}/{code}", address.url(address.tls)))
 }
 
 /// If an invitation's address works only on this machine, returns advice on getting one that others
 /// can reach. `is_self_hosted` says that this process is the server.
 pub(crate) fn loopback_advice(address: &str, is_self_hosted: bool) -> Option<&'static str> {
-    let address: Address = address.parse().ok()?;
+    let address: Address = split_path(address).0.parse().ok()?;
     if !address.is_this_machine() {
         return None;
     }
@@ -229,5 +255,30 @@ pub(crate) fn lower_case(name: &str, prefix: &str) -> Value {
     match name.strip_prefix(prefix) {
         None | Some("UNSPECIFIED") => Value::Null,
         Some(value) => Value::String(value.to_ascii_lowercase()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_the_path_of_a_public_address() {
+        for (address, expected) in [
+            ("192.168.1.5:7770", "http://192.168.1.5:7770/K7"),
+            ("https://example.com/rps", "https://example.com/rps/K7"),
+            ("example.com:8080/a/b", "http://example.com:8080/a/b/K7"),
+        ] {
+            assert_eq!(link(address, "K7").unwrap(), expected);
+        }
+        assert_eq!(link("http://localhost/rps", "K7"), None);
+    }
+
+    #[test]
+    fn a_list_counts_what_it_leaves_out() {
+        let names = ["Ada", "Bo", "Cy"];
+        assert_eq!(listed(&names[..1], 3), "Ada");
+        assert_eq!(listed(&names, 3), "Ada, Bo and Cy");
+        assert_eq!(listed(&names, 1), "Ada and 2 more");
     }
 }

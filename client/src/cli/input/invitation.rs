@@ -5,12 +5,12 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use crate::connection::Address;
+use crate::connection::{Address, split_path};
 
 /// The lengths of the codes that a server gives out.
 const CODE_LENGTHS: RangeInclusive<usize> = 6..=8;
 /// The characters, apart from letters and digits, that an address or a URL can have.
-const ADDRESS_PUNCTUATION: &str = ".:/-_[]%";
+const ADDRESS_PUNCTUATION: &str = ".:/-_[]%~";
 
 /// The code of a match or a tournament, with its server if the invitation named one.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +77,7 @@ fn words(text: &str) -> Vec<&str> {
 /// Strips the punctuation around a word of a pasted message, such as a sentence's full stop.
 fn trim_punctuation(word: &str) -> &str {
     let word = word
-        .trim_start_matches(['.', ':', '/', '-', '_', ']', '%'])
+        .trim_start_matches(['.', ':', '/', '-', '_', ']', '%', '~'])
         .trim_end_matches(|last: char| !last.is_ascii_alphanumeric());
     // A word with a slash may be `SERVER/CODE`, where an opening bracket can begin an IPv6 address,
     // so the bracket is kept.
@@ -130,8 +130,13 @@ fn candidate(word: &str, follows_command: bool) -> Option<Candidate> {
 }
 
 /// Parses the server's part of an invitation. A leading `[` may begin an IPv6 address or be left
-/// over from a Markdown link, so the text is tried with it and then without.
+/// over from a Markdown link, so the text is tried with it and then without. A path belongs to the
+/// web page alone, and is dropped.
 fn parse_server(server: &str) -> Option<Address> {
+    let (server, path) = split_path(server);
+    if !path.is_empty() && !server.contains([':', '.']) {
+        return None;
+    }
     match server.parse() {
         Ok(address) => Some(address),
         Err(_) => server.trim_start_matches('[').parse().ok(),
@@ -142,7 +147,9 @@ fn parse_server(server: &str) -> Option<Address> {
 /// invitation. `follows_command` says that the word before it was "join" or "watch".
 fn evidence(server: Option<&str>, code: &str, follows_command: bool) -> Evidence {
     let is_ordinary_word = code.bytes().all(|byte| byte.is_ascii_lowercase());
-    if !CODE_LENGTHS.contains(&code.len()) {
+    // Many links to other sites end in a path and a word.
+    let has_path = server.is_some_and(|server| !split_path(server).1.is_empty());
+    if !CODE_LENGTHS.contains(&code.len()) || (has_path && is_ordinary_word) {
         Evidence::Nothing
     } else if server.is_some_and(|server| server.contains([':', '.'])) {
         Evidence::HasAddress
@@ -181,6 +188,7 @@ mod tests {
             "rps join {} --name Bo",
             "[{}]({})",
             "来玩吧{}。",
+            "{} and see https://example.org/photos/holiday",
             "[12:30] Ada: PLEASE come and/or bring Bo: rps join {} - thanks",
         ];
         let invitations = [
@@ -190,6 +198,11 @@ mod tests {
                 "https://rps.example/K7QM2X?from=chat#top",
                 Some("https://rps.example"),
             ),
+            (
+                "https://example.com/~me/rps/K7QM2X?lang=pt-BR",
+                Some("https://example.com"),
+            ),
+            ("example.com:8080/rps/K7QM2X", Some("example.com:8080")),
             ("rps.example/K7QM2X", Some("rps.example:50051")),
             ("K7QM2X", None),
         ];

@@ -125,6 +125,15 @@ pub(super) struct Counters {
 }
 
 impl Counters {
+    /// Counts a round that was answered rightly. One from the drain has no `latency`.
+    pub(super) fn record_round(&mut self, latency: Option<Duration>) {
+        self.rounds += 1;
+        match latency {
+            Some(latency) => self.latencies.record(latency, 1),
+            None => self.rounds_in_drain += 1,
+        }
+    }
+
     /// Counts a call that ended in an error or a wrong answer.
     pub(super) fn record_failure(&mut self, failure: &WorkloadError) {
         match failure {

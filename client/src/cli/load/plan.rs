@@ -92,26 +92,34 @@ pub(crate) enum Kind {
     Pairs,
     Calls,
     Tournament,
+    FreeForAll,
     Enumerate,
     SelfPlay,
 }
 
 impl Kind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Bot,
         Self::Pairs,
         Self::Enumerate,
         Self::SelfPlay,
         Self::Calls,
         Self::Tournament,
+        Self::FreeForAll,
     ];
-    pub(crate) const PLAYING_MATCHES: &[Self] =
-        &[Self::Bot, Self::Pairs, Self::Calls, Self::Tournament];
+    pub(crate) const PLAYING_MATCHES: &[Self] = &[
+        Self::Bot,
+        Self::Pairs,
+        Self::Calls,
+        Self::Tournament,
+        Self::FreeForAll,
+    ];
     pub(crate) const WITH_VARIANT: &[Self] = &[
         Self::Bot,
         Self::Pairs,
         Self::Calls,
         Self::Tournament,
+        Self::FreeForAll,
         Self::Enumerate,
     ];
 
@@ -122,6 +130,7 @@ impl Kind {
             Self::Pairs => "pairs",
             Self::Calls => "calls",
             Self::Tournament => "tournament",
+            Self::FreeForAll => "free-for-all",
             Self::Enumerate => "enumerate",
             Self::SelfPlay => "self-play",
         }
@@ -157,6 +166,7 @@ impl Workload {
             Kind::Pairs => Task::Pairs(MatchSettings::with_rounds(10)),
             Kind::Calls => Task::Calls(MatchSettings::with_rounds(10)),
             Kind::Tournament => Task::Tournament(MatchSettings::with_rounds(0)),
+            Kind::FreeForAll => Task::FreeForAll(MatchSettings::with_rounds(10)),
             Kind::Enumerate => Task::Enumerate(EnumerateSettings {
                 variant: Variant::Classic,
                 rounds: 20,
@@ -170,7 +180,7 @@ impl Workload {
         let streams = match kind {
             Kind::Bot => 50,
             Kind::Pairs | Kind::Calls => 20,
-            Kind::Tournament => 32,
+            Kind::Tournament | Kind::FreeForAll => 32,
             Kind::Enumerate | Kind::SelfPlay => 1,
         };
         Self { task, streams }
@@ -182,6 +192,7 @@ impl Workload {
             Task::Pairs(_) => Kind::Pairs,
             Task::Calls(_) => Kind::Calls,
             Task::Tournament(_) => Kind::Tournament,
+            Task::FreeForAll(_) => Kind::FreeForAll,
             Task::Enumerate(_) => Kind::Enumerate,
             Task::SelfPlay(_) => Kind::SelfPlay,
         }
@@ -220,7 +231,7 @@ impl Workload {
     /// workload has one, since all of its streams are entrants in the same tournament.
     pub(crate) fn workers(&self) -> u32 {
         match self.kind() {
-            Kind::Tournament => 1,
+            Kind::Tournament | Kind::FreeForAll => 1,
             _ => self.streams / self.seats_per_match(),
         }
     }
@@ -235,8 +246,10 @@ pub(crate) enum Task {
     Pairs(MatchSettings),
     /// A match between two people, played with single calls in place of streams.
     Calls(MatchSettings),
-    /// A whole tournament, whose entrants are the workload's streams.
+    /// A whole knock-out, whose entrants are the workload's streams.
     Tournament(MatchSettings),
+    /// A whole free-for-all, likewise.
+    FreeForAll(MatchSettings),
     Enumerate(EnumerateSettings),
     SelfPlay(SelfPlaySettings),
 }
@@ -244,7 +257,8 @@ pub(crate) enum Task {
 #[derive(Clone)]
 pub(crate) struct MatchSettings {
     pub(crate) variant: Variant,
-    /// The length of a match. A tournament ignores this, since its matches are played to a score.
+    /// The length of a match or a free-for-all. A knock-out ignores this, since its matches are played
+    /// to a score.
     pub(crate) rounds: u32,
     /// The mean pause before each throw.
     pub(crate) think_time: Duration,

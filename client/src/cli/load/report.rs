@@ -281,7 +281,7 @@ impl WorkloadReport {
             Kind::SelfPlay => Work::Games {
                 games: counters.games,
             },
-            Kind::Bot | Kind::Pairs | Kind::Calls | Kind::Tournament => {
+            Kind::Bot | Kind::Pairs | Kind::Calls | Kind::Tournament | Kind::FreeForAll => {
                 // Rounds that were due but never sent belong to no one workload, so they count only
                 // in the whole run's latencies.
                 let latencies = combined_latencies(slice::from_ref(counters), &[]);

@@ -217,7 +217,8 @@ impl Reader<'_> {
             Task::Bot(settings)
             | Task::Pairs(settings)
             | Task::Calls(settings)
-            | Task::Tournament(settings) => self.read_match_settings(table, settings, has_rate)?,
+            | Task::Tournament(settings)
+            | Task::FreeForAll(settings) => self.read_match_settings(table, settings, has_rate)?,
             Task::Enumerate(settings) => {
                 if let Some(variant) = &table.variant {
                     settings.variant = self.parse(variant, str::parse)?;
@@ -288,10 +289,10 @@ impl Reader<'_> {
 
     /// Refuses a key that would have no effect on a workload of this kind.
     fn refuse_keys_of_other_kinds(&self, table: &WorkloadTable, kind: Kind) -> Result<(), String> {
-        use Kind::{Bot, Calls, Enumerate, Pairs, SelfPlay};
+        use Kind::{Bot, Calls, Enumerate, FreeForAll, Pairs, SelfPlay};
         let kinds_by_key: [(&Option<RawValue>, &[Kind]); 8] = [
             (&table.variant, Kind::WITH_VARIANT),
-            (&table.rounds, &[Bot, Pairs, Calls, Enumerate]),
+            (&table.rounds, &[Bot, Pairs, Calls, FreeForAll, Enumerate]),
             (&table.think_time, Kind::PLAYING_MATCHES),
             (&table.bot, &[Bot]),
             (&table.player_tokens, &[Pairs, Calls]),
@@ -316,7 +317,7 @@ impl Reader<'_> {
         file: &ScenarioFile,
         thresholds: &Thresholds,
     ) -> Result<(), String> {
-        const CAUSE: &str = "this needs a bot, pairs, calls or tournament workload";
+        const CAUSE: &str = "this needs a bot, pairs, calls, tournament or free-for-all workload";
         if let Some(table) = &file.thresholds
             && thresholds.concern_rounds()
         {

@@ -116,7 +116,7 @@ fn latency_text(latency_ms: &Percentiles) -> Option<String> {
 /// matches if that is what they are.
 fn calls_text(workload: &WorkloadReport) -> String {
     let calls = &workload.calls;
-    let started = if workload.kind == Kind::Tournament.name() {
+    let started = if [Kind::Tournament.name(), Kind::FreeForAll.name()].contains(&workload.kind) {
         counted(calls.started, "tournament")
     } else if !matches!(workload.work, Work::Rounds { .. }) {
         counted(calls.started, "call")

@@ -29,7 +29,7 @@ impl LoadTarget<'_> {
     /// Starts the service inside this process, with a temporary database if the plan needs one.
     pub(crate) async fn local(plan: &Plan) -> Result<Self, Failure> {
         let config = in_process_config()?;
-        if !plan.has_workload(&[Kind::Pairs, Kind::Calls, Kind::Tournament]) {
+        if !plan.has_workload(&[Kind::Pairs, Kind::Calls, Kind::Tournament, Kind::FreeForAll]) {
             return Ok(Self::Local {
                 service: Service::new(config),
                 _database_folder: None,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rps_core::{Outcome, Variant, bots::History, game::FinishReason};
+use rps_core::{Outcome, bots::History, game::FinishReason};
 use serde::Serialize;
 
 use super::source::{Choice, Source};
@@ -51,7 +51,7 @@ pub(super) async fn play(
         if !source.says_yes().await {
             return Ok(());
         }
-        venue.ask_for_rematch(session);
+        venue.go_on_to(session.rematch(), session);
     }
 }
 
@@ -135,10 +135,7 @@ impl Printer<'_> {
         if self.is_at_prompt {
             return;
         }
-        let choices = match state.variant() {
-            Variant::Classic => "(r)ock, (p)aper or (s)cissors",
-            _ => "(r)ock, (p)aper, (s)cissors, (l)izard or Spoc(k)",
-        };
+        let choices = wording::choices(state.variant());
         let clock = match state.time_left(Instant::now()) {
             Some(left) if left < MAX_MENTIONED_TIME => format!(" ({} left)", wording::clock(left)),
             _ => String::new(),

@@ -1,9 +1,11 @@
 //! The line-by-line form: a match or a tournament as lines of text or of JSON.
 
+mod host_commands;
 mod matches;
 mod program_source;
 mod source;
 mod tournament;
+mod tournament_printer;
 
 pub(crate) use source::Source;
 

@@ -12,6 +12,7 @@ use std::{
 };
 
 use rps_core::{Throw, Variant, text::quoted};
+use rps_proto::v1::{self, TournamentState};
 use tokio::{sync::mpsc, time::timeout};
 
 use super::program_source::ProgramSource;
@@ -24,10 +25,12 @@ use crate::{
             throw_stream,
         },
     },
-    session::Event,
+    session::{Event, tournament::is_free_for_all},
 };
 
 const MAX_TYPED_LINE_BYTES: u64 = 64 * 1024;
+/// How many lines of either kind a host who plays may type ahead, before the other kind waits.
+const MAX_LINES_AHEAD: usize = 256;
 /// When the match ends, how long to wait for more throws on piped input, in order to warn that some
 /// were left unplayed.
 const LEFTOVER_WAIT: Duration = Duration::from_millis(20);
@@ -108,6 +111,33 @@ impl Source {
         Self::new(Vec::new(), feed)
     }
 
+    /// Shares standard input between a tournament's host and their throws. The source gets the
+    /// lines that are lists of throws, and all other lines are returned beside it.
+    pub(super) fn among_commands() -> (Self, mpsc::Receiver<String>) {
+        let (command_sender, commands) = mpsc::channel(MAX_LINES_AHEAD);
+        let (line_sender, lines) = mpsc::channel(MAX_LINES_AHEAD);
+        let (batch_sender, batches) = mpsc::channel(MAX_LINES_AHEAD);
+        let is_terminal = io::stdin().is_terminal();
+        thread::spawn(move || {
+            while let Some(line) = read_typed_line() {
+                let is_sent = match throw_list::parse(&line) {
+                    Ok(_) if is_terminal => line_sender.blocking_send(line).is_ok(),
+                    Ok(throws) => batch_sender.blocking_send(Ok(throws)).is_ok(),
+                    Err(_) => command_sender.blocking_send(line).is_ok(),
+                };
+                if !is_sent {
+                    break;
+                }
+            }
+        });
+        let feed = if is_terminal {
+            Feed::Keyboard(lines)
+        } else {
+            Feed::Pipe(batches)
+        };
+        (Self::new(Vec::new(), feed), commands)
+    }
+
     pub(super) fn is_keyboard(&self) -> bool {
         matches!(self.feed, Feed::Keyboard(_))
     }
@@ -128,6 +158,18 @@ impl Source {
     /// Checks that `variant` allows all the throws that are known so far.
     pub(crate) fn check(&self, variant: Variant) -> Result<(), InvalidList> {
         throw_list::check(self.ready.iter().copied(), self.taken, variant)
+    }
+
+    /// Checks that these throws can be played in `tournament`.
+    pub(crate) fn check_for_tournament(&self, tournament: &TournamentState) -> Result<(), Failure> {
+        if matches!(self.feed, Feed::Program(_)) && is_free_for_all(tournament) {
+            return Err(Failure::bad_input(
+                "--program cannot enter a free-for-all: a program is told one opponent's throws, \
+                 and here everyone is the opponent; use --throws, or pipe throws in and read --json",
+            ));
+        }
+        let variant = v1::Variant::read(tournament.variant)?;
+        self.check(variant).map_err(Failure::bad_input)
     }
 
     /// Waits for the player's choice in the open round. This is cancel safe.

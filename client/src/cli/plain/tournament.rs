@@ -1,24 +1,25 @@
-//! A tournament as lines: what has changed, an entrant's matches, and a host's typed commands.
+//! Following a tournament line by line, and playing an entrant's matches or rounds in it.
 
-use std::{collections::HashSet, future::pending, time::Duration};
+use std::time::Duration;
 
-use rps_proto::v1::{TournamentPhase, TournamentState};
-use tokio::{sync::mpsc, time::sleep};
+use rps_core::Variant;
+use rps_proto::v1::{self, TournamentPhase};
+use tokio::time::sleep;
 
 use super::{
-    matches,
-    source::{Source, typed_lines},
+    host_commands, matches,
+    source::{Choice, Source, typed_lines},
+    tournament_printer::Printer,
 };
 use crate::{
     cli::{
-        console::{self, Failure, counted},
-        display::{tournament, wording},
+        console::{self, Failure},
+        display::wording,
         setup::Venue,
     },
-    session::tournament::{Command, Role, TournamentSession},
+    session::tournament::{Command, TournamentSession},
 };
 
-const HOST_COMMANDS: &str = "Type start, remove NAME, names (to have them all made up), or end.";
 /// How long this process goes on serving a finished tournament that it hosts, so that every
 /// entrant's device receives the result.
 const LINGERING_TIME: Duration = Duration::from_secs(2);
@@ -32,24 +33,55 @@ pub(super) async fn follow(
     source: Option<Source>,
     json: bool,
 ) -> Result<(), Failure> {
-    let mut source = match session.role {
-        Role::Entrant(_) => source.unwrap_or_else(Source::standard_input),
-        Role::Host(_) | Role::Watcher => Source::none(),
-    };
-    let mut commands = None;
-    if session.is_host() {
-        commands = Some(typed_lines());
-        if let Some(advice) = wording::loopback_advice(&session.address(), venue.is_self_hosted()) {
-            console::note(advice);
-        }
-        console::aside(HOST_COMMANDS);
+    let plays = session.entrant().is_some();
+    if plays && let Some(source) = &source {
+        source.check_for_tournament(&session.state)?;
     }
-
-    let mut printer = Printer {
-        json,
-        has_page: venue.has_page,
-        ..Printer::default()
+    let Some(host_token) = session.role.host_token.clone() else {
+        let source = match source {
+            _ if !plays => Source::none(),
+            Some(source) => source,
+            None => Source::standard_input(),
+        };
+        return take_part(venue, session, source, json).await;
     };
+
+    if let Some(advice) = wording::loopback_advice(&session.address(), venue.is_self_hosted()) {
+        console::note(advice);
+    }
+    console::aside(host_commands::HELP);
+    let (source, commands) = match source {
+        _ if !plays => (Source::none(), typed_lines()),
+        Some(source) => (source, typed_lines()),
+        None => Source::among_commands(),
+    };
+    let obeying = host_commands::obey(commands, venue.client.clone(), host_token);
+    tokio::select! {
+        result = take_part(venue, session, source, json) => result,
+        never = obeying => match never {},
+    }
+}
+
+/// Prints what happens until the tournament ends, and plays whenever it is this entrant's turn.
+async fn take_part(
+    venue: &mut Venue,
+    session: &mut TournamentSession,
+    mut source: Source,
+    json: bool,
+) -> Result<(), Failure> {
+    let variant = v1::Variant::read(session.state.variant)?;
+    // Someone at the keyboard is asked again after a throw that the variant lacks. A pipe's throw is
+    // left for the server to refuse, so that the throws after it stay with their rounds.
+    let accepted_throws = if source.is_keyboard() {
+        variant
+    } else {
+        Variant::LizardSpock
+    };
+    let mut printer = Printer::new(json, venue.has_page);
+    // The round of a free-for-all that the next throw is for. It stays set between rounds, so that a
+    // late throw is refused as such, and is not taken for the next round's.
+    let mut unanswered_round = None;
+    let mut has_left = false;
     loop {
         printer.print_changes(session)?;
         if has_ended(session) {
@@ -58,8 +90,8 @@ pub(super) async fn follow(
             }
             return Ok(());
         }
-        if was_removed_from_lobby(session) {
-            let cause = "the host has removed you; you may join again until it starts";
+        if was_removed_from_lobby(session) && !session.is_host() {
+            let cause = "the host has removed you; you may join again under another name";
             return Err(Failure::Failed(cause.into()));
         }
         if let Some(mut seat) = session.take_seat() {
@@ -68,10 +100,48 @@ pub(super) async fn follow(
             }
             matches::play_one(venue, &mut seat, &mut source, json).await?;
         }
-        tokio::select! {
-            changed = venue.follow(session) => changed?,
-            Some(line) = next_line(&mut commands) => run_command(&line, session).await,
+        if let Some(round) = session.turn().filter(|_| !has_left) {
+            unanswered_round = Some(round);
+            if source.needs_prompt() {
+                printer.prompt(session, variant);
+            }
         }
+
+        let choice = tokio::select! {
+            // News comes first, so that no throw is read for a tournament that has already ended.
+            biased;
+            news = venue.follow(session) => {
+                if let Some(refusal) = news.inspect_err(|_| printer.leave_prompt())? {
+                    printer.print_refusal(&refusal)?;
+                }
+                continue;
+            }
+            choice = source.next(accepted_throws), if unanswered_round.is_some() => choice,
+        };
+        printer.note_answer();
+        match choice {
+            Ok(Choice::Throw(throw)) => {
+                session.throw(unanswered_round.take().unwrap_or_default(), throw);
+                continue;
+            }
+            Ok(Choice::AskAgain(complaint)) => {
+                if let Some(complaint) = complaint {
+                    console::note(complaint);
+                }
+                continue;
+            }
+            Ok(Choice::Resign) => {}
+            // A host whose throws have run out only stops playing, since everyone else needs them.
+            Err(Failure::BadInput(cause)) if session.is_host() => console::note(cause),
+            Err(failure) => return Err(failure),
+        }
+        session.send(Command::Leave).await?;
+        if !session.is_host() {
+            session.note_withdrawal();
+            return Ok(());
+        }
+        has_left = true;
+        unanswered_round = None;
     }
 }
 
@@ -81,8 +151,7 @@ fn has_ended(session: &TournamentSession) -> bool {
     if !session.state.next_code.is_empty() {
         return true;
     }
-    let is_entrant = matches!(session.role, Role::Entrant(_));
-    if is_entrant && session.own.phase() != TournamentPhase::Finished {
+    if session.entrant().is_some() && session.own.phase() != TournamentPhase::Finished {
         return false;
     }
     session.state.phase() == TournamentPhase::Finished
@@ -91,154 +160,4 @@ fn has_ended(session: &TournamentSession) -> bool {
 fn was_removed_from_lobby(session: &TournamentSession) -> bool {
     let is_withdrawn = session.entrant().is_some_and(|entrant| entrant.withdrawn);
     is_withdrawn && session.own.phase() == TournamentPhase::Open
-}
-
-/// Waits for the next line that the tournament's host types. With no `lines`, as for an entrant or
-/// a watcher, it never returns, which disables its branch of a `select!`.
-async fn next_line(lines: &mut Option<mpsc::Receiver<String>>) -> Option<String> {
-    match lines {
-        Some(lines) => lines.recv().await,
-        None => pending().await,
-    }
-}
-
-/// Carries out a line that the host has typed. A refusal is only reported, and the tournament goes
-/// on.
-async fn run_command(line: &str, session: &TournamentSession) {
-    let Some(command) = parse_command(line) else {
-        console::note(HOST_COMMANDS);
-        return;
-    };
-    if let Err(error) = session.send(command).await
-        && let Some(message) = Failure::from(error).message()
-    {
-        console::note(message);
-    }
-}
-
-fn parse_command(line: &str) -> Option<Command> {
-    let line = line.trim();
-    let (word, argument) = line.split_once(' ').unwrap_or((line, ""));
-    match (word.to_ascii_lowercase().as_str(), argument.trim()) {
-        ("start", "") => Some(Command::Start),
-        ("names", "") => Some(Command::MakeUpNames),
-        ("end", "") => Some(Command::End),
-        ("remove", name) if !name.is_empty() => Some(Command::Remove(name.into())),
-        _ => None,
-    }
-}
-
-/// Writes what has changed in a tournament since it last wrote.
-#[derive(Default)]
-struct Printer {
-    json: bool,
-    has_page: bool,
-    told_state: TournamentState,
-    /// What the entrant was last told of their own standing.
-    told_status: Option<String>,
-    told_reconnecting: bool,
-}
-
-impl Printer {
-    fn print_changes(&mut self, session: &TournamentSession) -> Result<(), Failure> {
-        if session.state != self.told_state {
-            self.print_state(session)?;
-            self.told_state = session.state.clone();
-        }
-
-        let status = tournament::own_status(&session.own);
-        if !self.json
-            && status != self.told_status
-            && let Some(status) = &status
-        {
-            console::line(status)?;
-        }
-        self.told_status = status;
-
-        if session.is_reconnecting && !self.told_reconnecting {
-            console::note("Reconnecting...");
-        } else if !session.is_reconnecting && self.told_reconnecting {
-            console::note("Reconnected.");
-        }
-        self.told_reconnecting = session.is_reconnecting;
-        Ok(())
-    }
-
-    /// Prints the whole state as JSON, or in text what is new in it.
-    fn print_state(&self, session: &TournamentSession) -> Result<(), Failure> {
-        let before = &self.told_state;
-        let state = &session.state;
-        if self.json {
-            return console::json_line(&tournament::json(state, &session.address()));
-        }
-
-        let mut lines = Vec::new();
-        if before.version == 0 {
-            lines.push(describe_format(state));
-            if session.is_host() {
-                lines.push(self.describe_invitation(session));
-            }
-        }
-        for name in names_only_in(before, state) {
-            lines.push(format!("{name} has left."));
-        }
-        for name in names_only_in(state, before) {
-            lines.push(format!("{name} has joined."));
-        }
-        lines.extend(bracket_news(before, state));
-        if state.phase() == TournamentPhase::Finished && before.phase != state.phase {
-            lines.extend(tournament::podium(state));
-        }
-        for line in lines {
-            console::line(line)?;
-        }
-        Ok(())
-    }
-
-    fn describe_invitation(&self, session: &TournamentSession) -> String {
-        let address = session.address();
-        let code = &session.state.code;
-        let mut text = String::from("Everyone joins with:\n\n");
-        if self.has_page
-            && let Some(link) = wording::link(&address, code)
-        {
-            text += &format!("    {link}\n");
-        }
-        text + &format!("    rps join {address}/{code}\n")
-    }
-}
-
-fn describe_format(state: &TournamentState) -> String {
-    let title = tournament::title(state);
-    let wins = counted(state.first_to, "win");
-    format!("{title}: a knock-out, with each match first to {wins}.")
-}
-
-/// The names of the entrants who are in `state` and not in `other`.
-fn names_only_in<'a>(state: &'a TournamentState, other: &TournamentState) -> Vec<&'a str> {
-    let others: HashSet<&String> = other.entrants.iter().map(|it| &it.name).collect();
-    let mut names = Vec::new();
-    for entrant in &state.entrants {
-        if !others.contains(&entrant.name) {
-            names.push(entrant.name.as_str());
-        }
-    }
-    names
-}
-
-/// What has happened in a knock-out's bracket between two states: the draw, and each new result.
-fn bracket_news(before: &TournamentState, state: &TournamentState) -> Vec<String> {
-    let mut lines = Vec::new();
-    if state.stages > before.stages {
-        let players = counted(state.entrants.len() as u64, "player");
-        lines.push(format!("The bracket is drawn, for {players}."));
-    }
-    for (index, pairing) in state.pairings.iter().enumerate() {
-        let earlier = before.pairings.get(index);
-        let was_decided = earlier.is_some_and(|earlier| !earlier.winner.is_empty());
-        if !was_decided {
-            lines.extend(tournament::result(pairing, state.stages));
-        }
-    }
-    lines
 }

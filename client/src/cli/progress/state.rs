@@ -176,6 +176,22 @@ impl Progress {
         RUNGS.iter().find(|rung| !self.has_beaten(rung.bot))
     }
 
+    /// If this match takes the player up the ladder, returns the lowest rung that is left. Call it
+    /// before the match's `Change` is applied.
+    pub(crate) fn rung_after(
+        &self,
+        started: &Started,
+        finished: Finished,
+    ) -> Option<&'static Rung> {
+        let won = ladder::won_against(started, finished)?;
+        if self.has_beaten(won.bot) || !won.is_long_enough(finished) {
+            return None;
+        }
+        RUNGS
+            .iter()
+            .find(|&rung| rung != won && !self.has_beaten(rung.bot))
+    }
+
     /// If the player has just beaten a bot of the ladder that they had yet to beat, returns a
     /// sentence that says which bot is next, or that the match was too short to count. Call it
     /// before the match's `Change` is applied, which marks the bot as beaten.
@@ -188,10 +204,7 @@ impl Progress {
             let rounds = counted(won.rounds, "round");
             return Some(format!("To climb the ladder, win a match of {rounds}."));
         }
-        let next = RUNGS
-            .iter()
-            .find(|&rung| rung != won && !self.has_beaten(rung.bot));
-        match next {
+        match self.rung_after(started, finished) {
             Some(next) => Some(format!("You beat {}! Next: {}.", won.bot, next.bot)),
             None => Some("You beat every bot on the ladder!".into()),
         }

@@ -13,6 +13,7 @@ mod venue;
 
 use std::net::SocketAddr;
 
+use rps_proto::v1::TournamentState;
 use saved_seat::SavedSeat;
 pub(crate) use tournaments::host as host_tournament;
 pub(crate) use venue::{Activity, Setup, Venue};
@@ -85,6 +86,21 @@ pub(crate) async fn enter(
             let watched = watch(&invitation, target).await;
             watched.map_err(Failure::for_a_player)
         }
+    }
+}
+
+/// If `request` would enter a tournament, reads that tournament without taking a place in it.
+pub(crate) async fn preview_tournament(
+    request: &MatchRequest,
+    target: &Target,
+) -> Result<Option<TournamentState>, Failure> {
+    match request {
+        MatchRequest::Join(invitation) if is_for_tournament(invitation) => {
+            let server = server_of(invitation, target)?;
+            let state = tournaments::preview(server, &invitation.code, target).await;
+            state.map(Some).map_err(Failure::for_a_player)
+        }
+        _ => Ok(None),
     }
 }
 

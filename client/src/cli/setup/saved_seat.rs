@@ -15,7 +15,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{cli::input::text_file, connection::Address};
+use crate::{cli::input::text_file, connection::Address, session::tournament::Role};
 
 const NOTE_FILE: &str = "seat.json";
 
@@ -74,6 +74,9 @@ struct Note {
     #[serde(flatten)]
     place: Place,
     token: String,
+    /// The second token of a tournament's host who also plays in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    entrant_token: Option<String>,
 }
 
 /// A seat that this process has locked.
@@ -90,6 +93,7 @@ impl SavedSeat {
         let note = Note {
             place,
             token: token.into(),
+            entrant_token: None,
         };
         let seat = Self::lock(folder, note)?;
         seat.write_note()?;
@@ -137,6 +141,19 @@ impl SavedSeat {
 
     pub(super) fn token(&self) -> &str {
         &self.note.token
+    }
+
+    /// The role in a tournament that a host's seat stands for.
+    pub(super) fn host_role(&self) -> Role {
+        Role {
+            host_token: Some(self.note.token.clone()),
+            entrant_token: self.note.entrant_token.clone(),
+        }
+    }
+
+    /// Sets the entrant's token of a host who plays, for the next [`Self::update`] to write.
+    pub(super) fn set_entrant_token(&mut self, token: Option<String>) {
+        self.note.entrant_token = token;
     }
 
     /// The database of a match or a tournament that this machine serves.

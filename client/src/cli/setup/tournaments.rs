@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     cli::{console::Failure, settings::Target},
-    connection::{Address, Client, Error, new_token},
-    session::tournament::{self, Role, TournamentSession},
+    connection::{Address, Error, new_token},
+    session::tournament::{self, Command, Role, TournamentSession},
 };
 
 /// Whether this client is entering a tournament for the first time or coming back to it. If the
@@ -24,16 +24,18 @@ enum Visit {
     Return,
 }
 
-/// Opens a tournament on `--server`, or else on a server of this process's own.
+/// Opens a tournament on `--server`, or else on a server of this process's own. With a
+/// `player_name`, which may be empty, the host enters it too.
 pub(crate) async fn host(
     mut request: v1::CreateTournamentRequest,
+    player_name: Option<&str>,
     listen: Option<SocketAddr>,
     target: &Target,
 ) -> Result<Setup, Failure> {
     // The seat is saved with no token at first, since the host's token comes from the server.
-    let venue = match server_to_host_on(listen, target)? {
+    let mut venue = match server_to_host_on(listen, target)? {
         Some(server) => {
-            let mut venue = venue_on(target.dial(server).await?).await;
+            let mut venue = venue_on(server, player_name.is_some(), target).await?;
             venue.save_seat(Place::Tournament(server.to_string()), "");
             venue
         }
@@ -47,13 +49,32 @@ pub(crate) async fn host(
         }
     };
     request.request_id = new_token();
-    match tournament::create(&venue.client, &request).await {
-        Ok(created) => {
-            let role = Role::Host(created.host_token);
-            enter(venue, role, &created.code, Visit::First).await
+    let created = match tournament::create(&venue.client, &request).await {
+        Ok(created) => created,
+        Err(error) => return Err(give_up(venue, error, Visit::First).await),
+    };
+    let mut role = Role::default();
+    if let Some(name) = player_name {
+        venue.client = venue.client.with_player_name(name);
+        let token = new_token();
+        if let Err(error) = tournament::join(&venue.client, &created.code, &token).await {
+            // Nobody has been told the code, so the lobby would only wait to expire.
+            let _ = tournament::send(&venue.client, &created.host_token, &Command::End).await;
+            return Err(give_up(venue, error, Visit::First).await);
         }
-        Err(error) => Err(give_up(venue, error, Visit::First).await),
+        role.entrant_token = Some(token);
     }
+    role.host_token = Some(created.host_token);
+    enter(venue, role, &created.code, Visit::First).await
+}
+
+/// Reads the tournament that has this code, without entering it.
+pub(super) async fn preview(
+    server: &Address,
+    code: &str,
+    target: &Target,
+) -> Result<v1::TournamentState, Failure> {
+    Ok(tournament::get(&target.dial(server).await?, code).await?)
 }
 
 /// Enters a tournament, or watches it if it is too late for that. Joining again from this machine,
@@ -64,9 +85,8 @@ pub(super) async fn join(
     name: &str,
     target: &Target,
 ) -> Result<Setup, Failure> {
-    let client = target.dial_as_player(server).await?.with_player_name(name);
-    let mut venue = Venue::for_player(client, target);
-    venue.look_for_page().await;
+    let mut venue = venue_on(server, true, target).await?;
+    venue.client = venue.client.with_player_name(name);
 
     let place = Place::Entrant {
         server: server.to_string(),
@@ -80,26 +100,31 @@ pub(super) async fn join(
     };
     venue.save_seat(place, &token);
 
-    let role = match tournament::join(&venue.client, code, &token).await {
-        Ok(_) => Role::Entrant(token),
+    let mut role = Role::default();
+    match tournament::join(&venue.client, code, &token).await {
+        Ok(_) => role.entrant_token = Some(token),
         Err(error) if matches!(error.reason(), "TOURNAMENT_STARTED" | "TOURNAMENT_FULL") => {
             let notice = "It is too late to join, so you are watching.";
             venue.notices.push(notice.into());
-            Role::Watcher
         }
         Err(error) => return Err(give_up(venue, error, visit).await),
-    };
-    enter(venue, role, code, visit).await
+    }
+    let is_latecomer = role.entrant_token.is_none();
+    let mut setup = enter(venue, role, code, visit).await?;
+    if let Activity::Tournament(tournament) = &mut setup.activity {
+        tournament.is_latecomer = is_latecomer;
+    }
+    Ok(setup)
 }
 
 pub(super) async fn watch(server: &Address, code: &str, target: &Target) -> Result<Setup, Failure> {
-    let venue = venue_on(target.dial(server).await?).await;
-    enter(venue, Role::Watcher, code, Visit::First).await
+    let venue = venue_on(server, false, target).await?;
+    enter(venue, Role::default(), code, Visit::First).await
 }
 
 /// Goes back to the tournament of a saved seat.
 pub(super) async fn resume(saved: SavedSeat, target: &Target) -> Result<Setup, Failure> {
-    let host_token = saved.token().to_owned();
+    let role = saved.host_role();
     let venue = match saved.place().clone() {
         Place::Entrant { server, code, name } => {
             // Joining finds the seat again, so its lock must be released first.
@@ -107,8 +132,8 @@ pub(super) async fn resume(saved: SavedSeat, target: &Target) -> Result<Setup, F
             return join(&saved_address(&server, target)?, &code, &name, target).await;
         }
         Place::Tournament(server) | Place::Server(server) | Place::AgainstBot(server) => {
-            let client = target.dial(&saved_address(&server, target)?).await?;
-            let mut venue = venue_on(client).await;
+            let server = saved_address(&server, target)?;
+            let mut venue = venue_on(&server, role.entrant_token.is_some(), target).await?;
             venue.saved = Some(saved);
             venue
         }
@@ -117,22 +142,26 @@ pub(super) async fn resume(saved: SavedSeat, target: &Target) -> Result<Setup, F
             Venue::serve(listener, saved, target).await?
         }
     };
-    enter(venue, Role::Host(host_token), "", Visit::Return).await
+    enter(venue, role, "", Visit::Return).await
 }
 
-/// Makes a venue for a tournament on `client`'s server, and asks whether that server has the web
-/// page, which decides whether invitations include a link.
-async fn venue_on(client: Client) -> Venue {
-    let mut venue = Venue::new(client);
+/// Makes a venue for a tournament on `server`, and asks whether that has the web page, which decides
+/// whether invitations include a link. Only someone who `plays` sends their account's token.
+async fn venue_on(server: &Address, plays: bool, target: &Target) -> Result<Venue, Failure> {
+    let mut venue = if plays {
+        Venue::for_player(target.dial_as_player(server).await?, target)
+    } else {
+        Venue::new(target.dial(server).await?)
+    };
     venue.look_for_page().await;
-    venue
+    Ok(venue)
 }
 
 /// Starts following the tournament, and waits for its first state.
 async fn enter(mut venue: Venue, role: Role, code: &str, visit: Visit) -> Result<Setup, Failure> {
     let mut tournament = TournamentSession::new(&venue.client, role, code);
     venue.save_place_in(&tournament, code);
-    while tournament.state.version == 0 {
+    while !tournament.has_arrived() {
         if let Err(error) = venue.follow(&mut tournament).await {
             return Err(give_up(venue, error, visit).await);
         }

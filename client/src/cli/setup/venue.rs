@@ -16,7 +16,7 @@ use crate::{
     connection::{Address, Client, Error},
     session::{
         Opening, SeatStatus, Session,
-        tournament::{Change, TournamentSession},
+        tournament::{Change, Refusal, TournamentSession},
     },
 };
 
@@ -182,31 +182,40 @@ impl Venue {
         Ok(())
     }
 
-    /// Replaces `session` with its rematch, and the saved seat with the new one.
-    pub(crate) fn ask_for_rematch(&mut self, session: &mut Session) {
-        *session = session.rematch();
+    /// Replaces the finished `session` with the `next`, and the saved seat with the new one.
+    pub(crate) fn go_on_to(&mut self, next: Session, session: &mut Session) {
+        *session = next;
         if let (Some(saved), Some(token)) = (&self.saved, session.token()) {
             self.save_seat(saved.place().clone(), token);
         }
     }
 
-    /// Waits for `tournament` to change. If it has moved on to the next tournament, the saved seat
-    /// follows it. This is cancel safe.
-    pub(crate) async fn follow(&mut self, tournament: &mut TournamentSession) -> Result<(), Error> {
+    /// Waits for `tournament` to change, or returns the refusal of the entrant's throw. If it has
+    /// moved on to the next tournament, the saved seat follows it. This is cancel safe.
+    pub(crate) async fn follow(
+        &mut self,
+        tournament: &mut TournamentSession,
+    ) -> Result<Option<Refusal>, Error> {
         match tournament.changed().await? {
             Change::Updated => {}
+            Change::Refused(refusal) => return Ok(Some(refusal)),
             Change::Moved { code } => self.save_place_in(tournament, &code),
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Updates the seat that is saved for `rps resume` with this client's host or entrant token in
     /// `tournament`, and for an entrant with the tournament's `code`. Both change when the host
     /// opens another tournament.
     pub(super) fn save_place_in(&mut self, tournament: &TournamentSession, code: &str) {
-        let (Some(saved), Some(token)) = (&self.saved, tournament.role.token()) else {
+        let role = &tournament.role;
+        let token = role.host_token.as_ref().or(role.entrant_token.as_ref());
+        let (Some(saved), Some(token)) = (&mut self.saved, token) else {
             return;
         };
+        if tournament.is_host() {
+            saved.set_entrant_token(role.entrant_token.clone());
+        }
         let mut place = saved.place().clone();
         if let Place::Entrant {
             code: saved_code, ..

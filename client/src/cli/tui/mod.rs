@@ -4,6 +4,8 @@
 //! that state; and a driver, which connects both to the terminal and the server.
 
 mod art;
+mod button;
+mod chant;
 mod exit_message;
 mod input;
 mod job_control;

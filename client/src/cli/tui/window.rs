@@ -22,6 +22,8 @@ use crate::cli::console::{Failure, Interrupt};
 
 const MIN_WIDTH: u16 = 40;
 const MIN_HEIGHT: u16 = 12;
+/// The time between the frames of an animation.
+pub(super) const FRAME_INTERVAL: Duration = Duration::from_millis(33);
 /// The least time between frames. It limits the cost of a flood of events, as when a long match
 /// resumes.
 const MIN_FRAME_INTERVAL: Duration = Duration::from_millis(15);

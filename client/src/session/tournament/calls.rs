@@ -1,7 +1,9 @@
 //! The tournament service's unary calls. Each is safe to repeat, and is repeated through an outage.
 
-use rps_core::text::printable;
-use rps_proto::v1::{self, tournament_service_client::TournamentServiceClient};
+use rps_core::{Throw, text::printable};
+use rps_proto::v1::{
+    self, get_tournament_request::Viewer, tournament_service_client::TournamentServiceClient,
+};
 use tonic::{Response, Status};
 
 use crate::connection::{Client, Error, Transport};
@@ -12,7 +14,11 @@ pub(crate) enum Command {
     Start,
     /// Removes the entrant who has this name.
     Remove(String),
+    /// Gives the entrant who has this name a made-up one.
+    MakeUpName(String),
     MakeUpNames,
+    /// Pauses the tournament, or with `false` lets it go on.
+    Pause(bool),
     End,
     /// Gives up the entrant's own place.
     Leave,
@@ -46,6 +52,33 @@ pub(crate) async fn join(client: &Client, code: &str, token: &str) -> Result<Str
     Ok(printable(&response.name))
 }
 
+/// Reads the tournament that has this code, as a watcher sees it.
+pub(crate) async fn get(client: &Client, code: &str) -> Result<v1::TournamentState, Error> {
+    let request = v1::GetTournamentRequest {
+        viewer: Some(Viewer::Code(code.into())),
+        ..Default::default()
+    };
+    let call = || async { stub(client).get_tournament(request.clone()).await };
+    Ok(client.call(call).await?.state.unwrap_or_default())
+}
+
+/// Throws in a round of a free-for-all, as the entrant who holds `token`.
+pub(crate) async fn throw(
+    client: &Client,
+    token: &str,
+    round: u32,
+    throw: Throw,
+) -> Result<(), Error> {
+    let request = v1::SubmitTournamentThrowRequest {
+        entrant_token: token.into(),
+        round,
+        throw: v1::Throw::from(throw).into(),
+    };
+    let call = || async { stub(client).submit_tournament_throw(request.clone()).await };
+    client.call(call).await?;
+    Ok(())
+}
+
 /// Carries out a command, as the host or the entrant who holds `token`.
 pub(crate) async fn send(client: &Client, token: &str, command: &Command) -> Result<(), Error> {
     client.call(|| send_once(client, token, command)).await
@@ -70,12 +103,26 @@ async fn send_once(
             };
             stub.remove_entrant(request).await?;
         }
+        Command::MakeUpName(name) => {
+            let request = v1::MakeUpNamesRequest {
+                host_token: token,
+                name: name.clone(),
+            };
+            stub.make_up_names(request).await?;
+        }
         Command::MakeUpNames => {
             let request = v1::MakeUpNamesRequest {
                 host_token: token,
                 name: String::new(),
             };
             stub.make_up_names(request).await?;
+        }
+        Command::Pause(paused) => {
+            let request = v1::PauseTournamentRequest {
+                host_token: token,
+                paused: *paused,
+            };
+            stub.pause_tournament(request).await?;
         }
         Command::End => {
             let request = v1::EndTournamentRequest { host_token: token };

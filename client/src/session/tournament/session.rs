@@ -1,13 +1,14 @@
 //! Following a tournament as its host, an entrant or a watcher, and moving on to the next one when
 //! the host runs another.
 
-use std::future::pending;
+use std::time::Instant;
 
 use futures_util::{
     FutureExt, StreamExt, TryStreamExt,
     future::BoxFuture,
     stream::{self, BoxStream},
 };
+use rps_core::Throw;
 use rps_proto::v1::{
     self, Entrant, TournamentPhase, TournamentState, watch_tournament_request::Viewer,
 };
@@ -15,34 +16,30 @@ use tonic::Code;
 
 use super::{
     calls::{self, Command},
+    is_free_for_all, is_still_in,
+    player::{Player, Refusal},
+    promptest,
     watch::watch,
 };
 use crate::{
-    connection::{Client, Error, RetryBudget, new_token},
+    connection::{Client, Error, new_token},
     session::{driver::Session, opening::Opening},
 };
 
-/// This client's part in a tournament. A host or an entrant has a token that proves it.
-#[derive(Clone)]
-pub(crate) enum Role {
-    Host(String),
-    Entrant(String),
-    Watcher,
-}
-
-impl Role {
-    pub(crate) fn token(&self) -> Option<&str> {
-        match self {
-            Self::Host(token) | Self::Entrant(token) => Some(token),
-            Self::Watcher => None,
-        }
-    }
+/// This client's part in a tournament, as the tokens that prove it. A watcher has neither, and a
+/// host who plays has both.
+#[derive(Clone, Default)]
+pub(crate) struct Role {
+    pub(crate) host_token: Option<String>,
+    pub(crate) entrant_token: Option<String>,
 }
 
 /// What kind of change [`TournamentSession::changed`] has just applied.
 pub(crate) enum Change {
     /// The tournament's state or the connection has changed.
     Updated,
+    /// The entrant's throw did not count.
+    Refused(Refusal),
     /// The host has opened another tournament, and the session now follows that one, which has this
     /// code. A host or an entrant has a new token for it.
     Moved { code: String },
@@ -64,11 +61,13 @@ pub(crate) struct TournamentSession {
     pub(crate) state: TournamentState,
     /// An entrant's private view: that entrant alone, their pairings and their seat's token.
     pub(crate) own: TournamentState,
+    /// When [`Self::promptest`] arrived, which is the moment that its countdowns run from.
+    pub(crate) received_at: Instant,
     pub(crate) is_reconnecting: bool,
+    /// Whether this client came too late to play, and so enters the next tournament.
+    pub(crate) is_latecomer: bool,
     updates: Updates,
-    /// The seat token of the last match that [`Self::take_seat`] returned, which keeps it from
-    /// returning the same match twice.
-    last_seat_token: String,
+    player: Option<Player>,
     /// Whether the tournament has ended or vanished, or the entrant has left it.
     is_over: bool,
 }
@@ -79,39 +78,50 @@ impl TournamentSession {
         Self {
             client: client.clone(),
             updates: updates_for(client, &role, code),
+            player: player_for(client, &role),
             role,
             state: TournamentState::default(),
             own: TournamentState::default(),
+            received_at: Instant::now(),
             is_reconnecting: false,
-            last_seat_token: String::new(),
+            is_latecomer: false,
             is_over: false,
         }
     }
 
     /// Waits for the next update from the server, and applies it to this session. If the host has
-    /// opened another tournament, a later call moves the session to it. This is cancel safe.
+    /// opened another tournament, a later call moves the session to it. The entrant's throw is sent
+    /// meanwhile. This is cancel safe.
     pub(crate) async fn changed(&mut self) -> Result<Change, Error> {
-        let update = match self.updates.next().await {
-            Some(Ok(update)) => update,
-            Some(Err(error)) => {
-                self.is_over |= error.code() == Some(Code::NotFound);
-                return Err(error);
-            }
-            None => pending().await,
+        let update = tokio::select! {
+            Some(update) = self.updates.next() => update,
+            refusal = Player::refusal(&mut self.player) => return Ok(Change::Refused(refusal)),
         };
+        let update = update.inspect_err(|error| {
+            self.is_over |= error.code() == Some(Code::NotFound);
+        })?;
         self.is_reconnecting = matches!(update, Update::Reconnecting);
         match update {
             Update::Whole(state) => {
                 self.is_over |= state.phase() == TournamentPhase::Finished;
                 self.state = state;
+                if !is_free_for_all(&self.own) {
+                    self.received_at = Instant::now();
+                }
                 if !self.state.next_code.is_empty() {
                     self.updates = self.move_to_next().into_stream().boxed();
                 }
             }
-            Update::Own(own) => self.own = own,
+            Update::Own(own) => {
+                self.own = own;
+                if is_free_for_all(&self.own) {
+                    self.received_at = Instant::now();
+                }
+            }
             Update::Reconnecting => {}
             Update::Moved { role, code } => {
                 self.updates = updates_for(&self.client, &role, &code);
+                self.player = player_for(&self.client, &role);
                 self.role = role;
                 self.own = TournamentState::default();
                 self.is_over = false;
@@ -121,29 +131,25 @@ impl TournamentSession {
         Ok(Change::Updated)
     }
 
-    /// Gets this client's role in the next tournament. The host stays the host, an entrant who has
-    /// not withdrawn joins again under the same name, and anyone else watches.
+    /// Gets this client's role in the next tournament. The host stays the host. A latecomer joins,
+    /// and so does an entrant who has not withdrawn, under the same name. Anyone else watches.
     fn move_to_next(&self) -> BoxFuture<'static, Result<Update, Error>> {
         let code = self.state.next_code.clone();
-        if self.is_host() {
-            let created = self.run_another();
-            return Box::pin(async move {
-                let role = Role::Host(created.await?);
-                Ok(Update::Moved { role, code })
-            });
-        }
+        let created = self.is_host().then(|| self.run_another());
         let entrant_client = match self.entrant() {
-            Some(entrant) if !entrant.withdrawn => {
-                Some(self.client.with_player_name(&entrant.name))
-            }
-            _ => None,
+            Some(entrant) if entrant.withdrawn => None,
+            Some(entrant) => Some(self.client.with_player_name(&entrant.name)),
+            None => self.is_latecomer.then(|| self.client.clone()),
         };
         Box::pin(async move {
-            let mut role = Role::Watcher;
+            let mut role = Role::default();
+            if let Some(created) = created {
+                role.host_token = Some(created.await?);
+            }
             if let Some(client) = entrant_client {
                 let token = new_token();
                 if calls::join(&client, &code, &token).await.is_ok() {
-                    role = Role::Entrant(token);
+                    role.entrant_token = Some(token);
                 }
             }
             Ok(Update::Moved { role, code })
@@ -161,7 +167,11 @@ impl TournamentSession {
             turn_time: self.state.turn_time,
             pause: self.state.pause,
             made_up_names: self.state.made_up_names,
-            previous_host_token: self.role.token().unwrap_or_default().into(),
+            format: self.state.format,
+            rounds: self.state.rounds,
+            decide: self.state.decide,
+            unrated: self.state.unrated,
+            previous_host_token: self.role.host_token.clone().unwrap_or_default(),
             ..Default::default()
         };
         Box::pin(async move {
@@ -173,19 +183,29 @@ impl TournamentSession {
     /// Sends a command. The call does not borrow the session, which can take in changes meanwhile.
     pub(crate) fn send(&self, command: Command) -> BoxFuture<'static, Result<(), Error>> {
         let client = self.client.clone();
-        let token = self.role.token().unwrap_or_default().to_owned();
+        let token = match command {
+            Command::Leave => &self.role.entrant_token,
+            _ => &self.role.host_token,
+        };
+        let token = token.clone().unwrap_or_default();
         Box::pin(async move { calls::send(&client, &token, &command).await })
     }
 
     /// Returns the match that this entrant has to play now. Each match is returned only once.
     pub(crate) fn take_seat(&mut self) -> Option<Session> {
-        let token = &self.own.seat_token;
-        if token.is_empty() || *token == self.last_seat_token {
-            return None;
+        self.player.as_mut()?.take_seat(&self.own)
+    }
+
+    /// The open round of a free-for-all, if this entrant has yet to throw in it.
+    pub(crate) fn turn(&self) -> Option<u32> {
+        self.player.as_ref()?.turn(&self.own)
+    }
+
+    /// Makes this entrant's throw in `round`. [`Self::changed`] sends it.
+    pub(crate) fn throw(&mut self, round: u32, throw: Throw) {
+        if let Some(player) = &mut self.player {
+            player.throw(round, throw);
         }
-        self.last_seat_token = token.clone();
-        let client = self.client.with_retry_budget(RetryBudget::SEATED);
-        Some(Session::new(&client, Opening::resume(token)))
     }
 
     /// Returns a session that watches one of the tournament's matches.
@@ -194,10 +214,20 @@ impl TournamentSession {
     }
 
     pub(crate) fn is_host(&self) -> bool {
-        matches!(self.role, Role::Host(_))
+        self.role.host_token.is_some()
     }
 
-    /// This client's entry in the list of entrants. It is `None` for a host or a watcher, and until
+    /// Whether every view that this client's role needs has arrived.
+    pub(crate) fn has_arrived(&self) -> bool {
+        self.state.version > 0 && (self.player.is_none() || self.own.version > 0)
+    }
+
+    /// The view that is first to be told of a free-for-all's rounds.
+    pub(crate) fn promptest(&self) -> &TournamentState {
+        promptest(&self.state, &self.own)
+    }
+
+    /// This client's entry in the list of entrants. It is `None` if it does not play, and until
     /// the server has sent the entrant's private view of the tournament.
     pub(crate) fn entrant(&self) -> Option<&Entrant> {
         self.own.entrants.first()
@@ -220,28 +250,31 @@ impl TournamentSession {
 
     /// Whether this client still has a part to play, and so a reason to come back.
     pub(crate) fn is_worth_resuming(&self) -> bool {
-        let is_out = match self.entrant() {
-            Some(entrant) => entrant.withdrawn || entrant.place > 0,
-            None => false,
+        let is_playing = match self.entrant() {
+            Some(entrant) => is_still_in(entrant, &self.own),
+            None => self.player.is_some(),
         };
-        self.role.token().is_some() && !self.is_over && !is_out
+        !self.is_over && (self.is_host() || is_playing)
     }
 }
 
-/// Subscribes to the updates of the tournament that `role` needs. Watching with a host's token
-/// shows the whole tournament. An entrant's token shows only that entrant's part, so an entrant
-/// also watches with the tournament's public code.
+fn player_for(client: &Client, role: &Role) -> Option<Player> {
+    Some(Player::new(client, role.entrant_token.as_ref()?))
+}
+
+/// Subscribes to the updates of the tournament that `role` needs. The host's token or the public
+/// code shows the whole tournament. An entrant's token shows only that entrant's part.
 fn updates_for(client: &Client, role: &Role, code: &str) -> Updates {
-    let by_code = Viewer::Code(code.into());
-    match role {
-        Role::Host(token) => watch_as(client, Viewer::Token(token.clone()), Update::Whole),
-        Role::Watcher => watch_as(client, by_code, Update::Whole),
-        Role::Entrant(token) => {
-            let whole = watch_as(client, by_code, Update::Whole);
-            let own = watch_as(client, Viewer::Token(token.clone()), Update::Own);
-            stream::select(whole, own).boxed()
-        }
-    }
+    let viewer = match &role.host_token {
+        Some(token) => Viewer::Token(token.clone()),
+        None => Viewer::Code(code.into()),
+    };
+    let whole = watch_as(client, viewer, Update::Whole);
+    let Some(token) = &role.entrant_token else {
+        return whole;
+    };
+    let own = watch_as(client, Viewer::Token(token.clone()), Update::Own);
+    stream::select(whole, own).boxed()
 }
 
 /// Watches the tournament as `viewer`, and wraps each state with `update`, which marks it as the

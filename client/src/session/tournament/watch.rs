@@ -133,6 +133,7 @@ impl Watcher {
 fn make_printable(state: &mut TournamentState) {
     let mut texts = vec![
         &mut state.winner,
+        &mut state.loser,
         &mut state.next_code,
         &mut state.code,
         &mut state.title,
@@ -140,6 +141,7 @@ fn make_printable(state: &mut TournamentState) {
     ];
     for entrant in &mut state.entrants {
         texts.push(&mut entrant.name);
+        texts.push(&mut entrant.typed_name);
     }
     for pairing in state.pairings.iter_mut().chain(&mut state.to_watch) {
         texts.push(&mut pairing.player_one);

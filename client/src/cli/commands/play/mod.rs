@@ -237,7 +237,14 @@ impl MatchCommand {
             name = ProgressFile::saved_name();
         }
 
-        let entering = setup::enter(self.request, &name, target);
+        let entering = async {
+            if let Some(source) = &self.source
+                && let Some(tournament) = setup::preview_tournament(&self.request, target).await?
+            {
+                source.check_for_tournament(&tournament)?;
+            }
+            setup::enter(self.request, &name, target).await
+        };
         let mut setup = interrupt.or_interrupted(entering).await?;
         if let Some(look) = screen_look {
             return show_on_screen(setup, None, look, interrupt).await;

@@ -5,11 +5,14 @@ mod bot;
 mod bracket;
 mod calls;
 mod enumerate;
+mod free_for_all;
 mod pairs;
 mod seat;
 mod self_play;
 mod tournament;
 mod worker;
+
+use std::sync::Arc;
 
 use rand::rngs::SmallRng;
 use tokio::time::Instant;
@@ -26,9 +29,9 @@ use crate::{
 /// Runs one worker until the run has no more use for it. Failed calls are counted, and the worker
 /// itself fails only if the server will not do this kind of work at all.
 pub(super) async fn run_worker(
-    state: &WorkloadState,
+    state: &Arc<WorkloadState>,
     index: u32,
-    pace: &Pace,
+    pace: &Arc<Pace>,
     rng: SmallRng,
 ) -> Result<(), Failure> {
     let mut worker = Worker {
@@ -80,21 +83,23 @@ async fn make_call(worker: &mut Worker<'_>) -> Result<(), WorkloadError> {
         Task::Pairs(settings) => Box::pin(pairs::play(worker, settings)).await,
         Task::Calls(settings) => Box::pin(calls::play(worker, settings)).await,
         Task::Tournament(settings) => Box::pin(tournament::run(worker, settings)).await,
+        Task::FreeForAll(settings) => Box::pin(free_for_all::run(worker, settings)).await,
         Task::Enumerate(settings) => Box::pin(enumerate::read(worker, settings)).await,
         Task::SelfPlay(settings) => Box::pin(self_play::run(worker, settings)).await,
     }
 }
 
-/// Whether an error points to a setting, such as an unknown bot or a missing key, rather than to
-/// the load.
+/// Whether an error points to a setting, such as an unknown bot, a missing key or a visitor's
+/// budget, rather than to the load.
 fn is_caused_by_a_setting(error: &Error) -> bool {
-    matches!(
-        error.code(),
-        Some(
-            Code::InvalidArgument
-                | Code::Unauthenticated
-                | Code::PermissionDenied
-                | Code::Unimplemented
+    error.is_over_budget()
+        || matches!(
+            error.code(),
+            Some(
+                Code::InvalidArgument
+                    | Code::Unauthenticated
+                    | Code::PermissionDenied
+                    | Code::Unimplemented
+            )
         )
-    )
 }

@@ -18,7 +18,7 @@ use crate::{
         error::{WorkloadError, require},
         plan::MatchSettings,
     },
-    connection::{Client, Error, RetryBudget, new_token},
+    connection::{Client, Error, new_token},
     session::{
         Event, Opening,
         tournament::{self, Command, Viewer},
@@ -37,19 +37,9 @@ pub(super) async fn run(
     host: &mut Worker<'_>,
     settings: &MatchSettings,
 ) -> Result<(), WorkloadError> {
-    let client = host
-        .client(0)
-        .with_retry_budget(RetryBudget::THROUGH_OUTAGES);
+    let client = host.patient_client();
     let size = host.state.workload.streams;
-    // A tournament with a set number of players starts by itself once they have all joined.
-    let request = v1::CreateTournamentRequest {
-        request_id: new_token(),
-        variant: v1::Variant::from(settings.variant).into(),
-        players: size,
-        pause: Some(rps_proto::duration(Duration::ZERO)),
-        ..Default::default()
-    };
-    let created = tournament::create(&client, &request).await?;
+    let created = tournament::create(&client, &request(host, settings)).await?;
 
     let entrants = (0..size as usize).map(|index| {
         let entrant = Worker {
@@ -63,18 +53,37 @@ pub(super) async fn run(
     let watching = watch_to_the_end(&client, &created.host_token);
     match try_join!(watching, try_join_all(entrants)) {
         Ok((final_state, careers)) => bracket::check(&final_state, &careers),
-        Err(error) => {
-            // A tournament that nobody ends would run on, one expired turn clock after another.
-            let ending = tournament::send(&client, &created.host_token, &Command::End);
-            _ = timeout(MAX_ENDING_TIME, ending).await;
-            Err(error)
-        }
+        Err(error) => Err(abandon(&client, &created.host_token, error).await),
     }
+}
+
+/// The request for a tournament with no pauses, which starts by itself once there is an entrant for
+/// each of the workload's streams.
+pub(super) fn request(host: &Worker<'_>, settings: &MatchSettings) -> v1::CreateTournamentRequest {
+    v1::CreateTournamentRequest {
+        request_id: new_token(),
+        variant: v1::Variant::from(settings.variant).into(),
+        players: host.state.workload.streams,
+        pause: Some(rps_proto::duration(Duration::ZERO)),
+        ..Default::default()
+    }
+}
+
+/// Tries to end a tournament that has failed with `error`, and returns that error. A tournament that
+/// nobody ends would run on, one expired turn clock after another.
+pub(super) async fn abandon(
+    client: &Client,
+    host_token: &str,
+    error: WorkloadError,
+) -> WorkloadError {
+    let ending = tournament::send(client, host_token, &Command::End);
+    _ = timeout(MAX_ENDING_TIME, ending).await;
+    error
 }
 
 /// Waits for a tournament's next state. An empty update only says that the connection was lost and
 /// is being restored, so it is skipped.
-async fn next_state(states: &mut States) -> Result<TournamentState, WorkloadError> {
+pub(super) async fn next_state(states: &mut States) -> Result<TournamentState, WorkloadError> {
     while let Some(update) = states.try_next().await? {
         if let Some(state) = update {
             return Ok(state);
@@ -84,7 +93,7 @@ async fn next_state(states: &mut States) -> Result<TournamentState, WorkloadErro
 }
 
 /// Follows the tournament as the host's big screen does, and returns its final state.
-async fn watch_to_the_end(
+pub(super) async fn watch_to_the_end(
     client: &Client,
     host_token: &str,
 ) -> Result<TournamentState, WorkloadError> {
@@ -104,9 +113,7 @@ async fn take_part(
     settings: &MatchSettings,
     code: &str,
 ) -> Result<Career, WorkloadError> {
-    let client = entrant
-        .client(0)
-        .with_retry_budget(RetryBudget::THROUGH_OUTAGES);
+    let client = entrant.patient_client();
     let token = new_token();
     let name = tournament::join(&client, code, &token).await?;
     let mut states = tournament::watch(&client, Viewer::Token(token));

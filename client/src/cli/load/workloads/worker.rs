@@ -2,7 +2,7 @@
 
 use std::{
     num::NonZeroU64,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
@@ -19,7 +19,7 @@ use crate::{
         pace::Pace,
         plan::{MatchSettings, Task, Workload},
     },
-    connection::Client,
+    connection::{Client, RetryBudget},
 };
 
 /// What the workers of one workload share.
@@ -73,8 +73,8 @@ async fn play_locally(seed: NonZeroU64, games: u64) -> Totals {
 
 /// One caller, who drives one stream or both seats of a pair.
 pub(super) struct Worker<'a> {
-    pub(super) state: &'a WorkloadState,
-    pub(super) pace: &'a Pace,
+    pub(super) state: &'a Arc<WorkloadState>,
+    pub(super) pace: &'a Arc<Pace>,
     /// The worker's position in its workload, which picks its connections.
     pub(super) index: usize,
     pub(super) rng: SmallRng,
@@ -89,6 +89,12 @@ impl<'a> Worker<'a> {
         &clients[stream % clients.len()]
     }
 
+    /// The worker's connection, for calls that are repeated through an outage.
+    pub(super) fn patient_client(&self) -> Client {
+        self.client(0)
+            .with_retry_budget(RetryBudget::THROUGH_OUTAGES)
+    }
+
     pub(super) fn random_throw(&mut self, variant: Variant) -> Throw {
         let throws = variant.throws();
         throws[self.rng.random_range(0..throws.len())]
@@ -96,15 +102,21 @@ impl<'a> Worker<'a> {
 
     /// Waits until this worker's next round is due, and starts timing the round.
     pub(super) async fn next_round(&mut self, settings: &MatchSettings) -> Stopwatch<'a> {
+        Stopwatch {
+            timed_from: self.wait_to_throw(settings).await,
+            state: self.state,
+        }
+    }
+
+    /// Waits until this worker's next throw is due, and returns the moment from which its round is
+    /// timed. That is `None` after the end of the run.
+    pub(super) async fn wait_to_throw(&mut self, settings: &MatchSettings) -> Option<Instant> {
         let mut think_time = Duration::ZERO;
         if !settings.think_time.is_zero() {
             // The pause varies, so that the workers do not move in step.
             think_time = settings.think_time.mul_f64(self.rng.random_range(0.5..1.5));
         }
-        Stopwatch {
-            timed_from: self.pace.next_round(think_time).await,
-            state: self.state,
-        }
+        self.pace.next_round(think_time).await
     }
 }
 
@@ -123,12 +135,7 @@ impl Stopwatch<'_> {
     pub(super) fn answered(mut self) {
         // The time is read before the lock is taken, so that waiting for the lock is not latency.
         let latency = self.timed_from.take().map(|start| start.elapsed());
-        let mut counters = self.state.counters();
-        counters.rounds += 1;
-        match latency {
-            Some(latency) => counters.latencies.record(latency, 1),
-            None => counters.rounds_in_drain += 1,
-        }
+        self.state.counters().record_round(latency);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Playing a match that is not part of a tournament, and its rematches.
 
+use rps_core::game::Length;
+
 use super::{
     ending::UnfairNotice,
     screen::{MatchScreen, Step},
@@ -16,7 +18,7 @@ use crate::{
     session::Session,
 };
 
-/// Plays the match of `session`, and then rematches until the player leaves.
+/// Plays the match of `session`, and then rematches or the ladder's next bots, until the player leaves.
 pub(in crate::cli::tui) async fn play(
     window: &mut Window,
     venue: &mut Venue,
@@ -34,16 +36,18 @@ pub(in crate::cli::tui) async fn play(
             let describe = |finished| wording::result(finished, Some(started));
             exit_message.result = state.finished.map(describe);
         }
-        if last_step? != Step::Rematch {
-            return Ok(());
-        }
-        venue.ask_for_rematch(session);
+        let next = match last_step? {
+            Step::Rematch => session.rematch(),
+            Step::Climb(rung) => session.against_bot(rung.bot, Length::Rounds(rung.rounds)),
+            _ => return Ok(()),
+        };
+        venue.go_on_to(next, session);
         screen = screen.for_rematch(context(venue, window.look), session, file);
     }
 }
 
 /// Shows one match until the player leaves it, and returns how they did: by leaving, by withdrawing
-/// before it began, or by asking for a rematch.
+/// before it began, or by asking for another match.
 async fn play_one(
     window: &mut Window,
     screen: &mut MatchScreen,

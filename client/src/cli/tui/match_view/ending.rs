@@ -119,7 +119,9 @@ fn paragraphs(view: &MatchView, finished: Finished, started: &Started) -> Vec<(S
 
 fn keys(view: &MatchView) -> Vec<(&'static str, &'static str)> {
     let mut keys = Vec::new();
-    if view.can_rematch() {
+    if view.next_rung.is_some() {
+        keys.push(("Enter", "play the next bot"));
+    } else if view.can_rematch() {
         keys.push(match view.rematch_offer {
             RematchOffer::Offered => ("Enter", "accept the rematch"),
             _ => ("Enter", "rematch"),

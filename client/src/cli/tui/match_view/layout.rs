@@ -5,9 +5,8 @@ use ratatui::layout::{
     Constraint::{Fill, Length},
     Layout as Split, Margin, Rect,
 };
-use rps_core::Throw;
 
-use crate::cli::tui::text;
+use crate::cli::tui::{button, text};
 
 /// In a wider window than this, the text stays in the middle, and only the arms reach the edges.
 const MAX_TEXT_WIDTH: u16 = 110;
@@ -18,9 +17,6 @@ const MIN_SPACED_HEIGHT: u16 = 30;
 /// In a window of at least this many rows, the round's number and the clock have a row of their
 /// own.
 const MIN_PROGRESS_HEIGHT: u16 = 13;
-const MAX_BUTTON_WIDTH: u16 = 18;
-/// The most cells that a button without a border has beyond its label.
-const MAX_BUTTON_PADDING: u16 = 6;
 
 /// The parts of the screen, from top to bottom. A part that there is no room for has no height.
 pub(super) struct Layout {
@@ -45,7 +41,7 @@ impl Layout {
         let title_height = if is_roomy { 1 } else { 0 };
         let scoreboard_height = if is_roomy { 3 } else { 2 };
         let progress_height = u16::from(area.height >= MIN_PROGRESS_HEIGHT);
-        let choices_height = if is_roomy { 3 } else { 1 };
+        let choices_height = if is_roomy { button::BORDERED_HEIGHT } else { 1 };
         let rows = Split::vertical([
             Length(title_height),
             gap,
@@ -90,26 +86,5 @@ impl Layout {
     /// The area of the help. It leaves the score and the clock in view, since the match goes on.
     pub(super) fn help(&self) -> Rect {
         self.stage.union(self.caption)
-    }
-
-    /// The button of each throw, in the same order.
-    pub(super) fn buttons(&self, throws: &[Throw]) -> Vec<Rect> {
-        let widths = self.button_widths(throws);
-        let row = text::narrowed(self.choices, widths.iter().sum());
-        Split::horizontal(widths).split(row).to_vec()
-    }
-
-    /// Returns the width of each throw's button. In a roomy window the buttons have borders and are
-    /// equally wide. In a small one, each is as wide as its label plus an equal share of padding.
-    fn button_widths(&self, throws: &[Throw]) -> Vec<u16> {
-        let count = throws.len() as u16;
-        if self.is_roomy {
-            let width = (self.choices.width / count).min(MAX_BUTTON_WIDTH);
-            return vec![width; throws.len()];
-        }
-        let label_widths: Vec<u16> = throws.iter().map(|it| it.name().len() as u16).collect();
-        let spare = self.choices.width.saturating_sub(label_widths.iter().sum());
-        let padding = (spare / count).min(MAX_BUTTON_PADDING);
-        label_widths.iter().map(|width| width + padding).collect()
     }
 }

@@ -45,6 +45,7 @@ pub(super) fn record(event: &Event, view: &mut MatchView, file: &mut ProgressFil
     // from before it, so it is worked out before the match is saved.
     let ladder_news = file.progress().ladder_news(started, *finished);
     view.news.extend(ladder_news);
+    view.next_rung = file.progress().rung_after(started, *finished);
     file.save(change);
     if let Some(notice) = file.take_notice() {
         view.news.push(notice.into());

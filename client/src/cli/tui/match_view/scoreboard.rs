@@ -155,6 +155,12 @@ impl Scoreboard<'_> {
             Side::Left => (&started.player_name, wording::player_mark(started)),
             Side::Right => (&started.opponent_name, wording::opponent_mark(started)),
         };
+        // Nearly all of a tournament's entrants are guests, and no two have the same name.
+        let mark = if self.view.context.is_in_tournament {
+            ""
+        } else {
+            mark
+        };
         text::shortened(name, width.saturating_sub(mark.len() as u16)) + mark
     }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cli::{
         console::Failure,
-        progress::ProgressFile,
+        progress::{ProgressFile, ladder::Rung},
         tui::{look::Look, window::Window},
     },
     session::{Event, RematchOffer, Session},
@@ -33,6 +33,8 @@ pub(in crate::cli::tui) enum Step {
     Withdraw,
     /// The player wants another match against the same opponent.
     Rematch,
+    /// The player wants a match against this bot of the ladder.
+    Climb(&'static Rung),
 }
 
 pub(in crate::cli::tui) struct MatchScreen {
@@ -65,7 +67,7 @@ impl MatchScreen {
         Self::new(context, session, file)
     }
 
-    /// Makes the screen for `session`, which is the rematch of the match on this screen.
+    /// Makes the screen for `session`, which follows the match on this screen.
     pub(super) fn for_rematch(
         self,
         context: Context,
@@ -123,6 +125,7 @@ impl MatchScreen {
             PlayerAction::Withdraw => return Step::Withdraw,
             PlayerAction::Leave => return Step::Leave,
             PlayerAction::Rematch => return Step::Rematch,
+            PlayerAction::Climb(rung) => return Step::Climb(rung),
         }
         self.view.state = session.state().clone();
         Step::Continue

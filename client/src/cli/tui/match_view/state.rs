@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use rps_core::{Throw, bots::History, game::FinishReason};
 
 use super::{
@@ -11,15 +11,19 @@ use super::{
     timeline::{Phase, Timeline},
 };
 use crate::{
-    cli::tui::{
-        input::{Input, RepeatFilter},
-        page::Page,
-        rules,
+    cli::{
+        progress::ladder::Rung,
+        tui::{
+            button,
+            input::{Input, RepeatFilter},
+            page::Page,
+            rules,
+            window::FRAME_INTERVAL,
+        },
     },
     session::{Event, MatchState, RematchOffer, Round},
 };
 
-const FRAME_INTERVAL: Duration = Duration::from_millis(33);
 /// The longest time between the two halves of a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 
@@ -40,6 +44,8 @@ pub(super) enum PlayerAction {
     Withdraw,
     Leave,
     Rematch,
+    /// A match against the ladder's next bot.
+    Climb(&'static Rung),
 }
 
 /// What is known of a match before the server says anything.
@@ -80,6 +86,8 @@ pub(super) struct MatchView {
     pub(super) is_repeatable: bool,
     /// Sentences about what the finished match did for the player's progress.
     pub(super) news: Vec<String>,
+    /// The bot to play next, if the finished match took the player up the ladder.
+    pub(super) next_rung: Option<&'static Rung>,
     started_at: Option<Instant>,
     timeline: Timeline,
     repeats: RepeatFilter,
@@ -222,6 +230,7 @@ impl MatchView {
             // The match is over, and its last round is still on show.
             _ if self.state.finished.is_some() => None,
             _ if self.state.is_watched() && is_quit(key) => Some(PlayerAction::Leave),
+            _ if is_fresh && is_quit(key) && self.is_free_to_leave() => Some(PlayerAction::Leave),
             Phase::Shaking(_) => None,
             Phase::Fists | Phase::Open(_) => {
                 let throw = self.handle_in_turn(input, area)?;
@@ -231,6 +240,16 @@ impl MatchView {
                 Some(self.throw(throw))
             }
         }
+    }
+
+    /// Whether leaving gives nothing up, because the opponent is a bot and the player has yet to
+    /// make a first throw.
+    fn is_free_to_leave(&self) -> bool {
+        let Some(started) = &self.state.started else {
+            return false;
+        };
+        let has_played = started.rounds_played > 0 || !self.rounds.is_empty();
+        started.is_against_bot() && !has_played && !self.state.has_thrown()
     }
 
     /// Whether `input` may be the second half of the double click that started the match from the
@@ -292,10 +311,14 @@ impl MatchView {
         }
     }
 
-    /// Reads a key on the summary of a finished match, where the player can ask for a rematch or
-    /// leave.
+    /// Reads a key on the summary of a finished match, where the player can go on to the next bot,
+    /// ask for a rematch or leave.
     fn answer_summary(&self, key: Option<KeyCode>) -> Option<PlayerAction> {
-        if key == Some(KeyCode::Enter) && self.can_rematch() {
+        if key == Some(KeyCode::Enter)
+            && let Some(rung) = self.next_rung
+        {
+            Some(PlayerAction::Climb(rung))
+        } else if key == Some(KeyCode::Enter) && self.can_rematch() {
             Some(PlayerAction::Rematch)
         } else if is_quit(key) {
             Some(PlayerAction::Leave)
@@ -306,10 +329,10 @@ impl MatchView {
 
     /// Takes an input while a round is open. Returns the throw that it stands for, if any.
     fn handle_in_turn(&mut self, input: &Input, area: Rect) -> Option<Throw> {
-        if let Input::Click(position) = input {
-            return self.throw_at(*position, area);
-        }
         let throws = self.state.variant().throws();
+        if let Input::Click(position) = input {
+            return button::throw_at(*position, Layout::of(area).choices, throws);
+        }
         let count = throws.len();
         let is_my_turn = self.state.is_my_turn();
         match input.command()? {
@@ -329,24 +352,9 @@ impl MatchView {
             KeyCode::Char('h') => self.shows_my_throw = !self.shows_my_throw,
             KeyCode::Char('?') => self.overlay = Some(Overlay::Help(self.help())),
             key if is_quit(Some(key)) => self.overlay = Some(Overlay::Leaving),
-            KeyCode::Char(digit @ '1'..='9') => {
-                let index = digit as usize - '1' as usize;
-                return throws.get(index).copied();
-            }
-            KeyCode::Char(letter) => {
-                return Throw::from_letter(letter).filter(|throw| throws.contains(throw));
-            }
-            _ => {}
+            key => return button::throw_for_key(key, throws),
         }
         None
-    }
-
-    /// The throw whose button is at `position`.
-    fn throw_at(&self, position: Position, area: Rect) -> Option<Throw> {
-        let throws = self.state.variant().throws();
-        let buttons = Layout::of(area).buttons(throws);
-        let index = buttons.iter().position(|it| it.contains(position))?;
-        throws.get(index).copied()
     }
 
     fn throw(&mut self, throw: Throw) -> PlayerAction {

@@ -5,7 +5,7 @@ use std::{f32::consts::PI, time::Instant};
 use ratatui::{
     buffer::Buffer,
     layout::{Margin, Rect},
-    style::{Color, Style, Stylize},
+    style::{Style, Stylize},
     text::{Line, Span},
     widgets::{Block, BorderType, Clear, Widget},
 };
@@ -23,6 +23,8 @@ use crate::{
         display::wording,
         tui::{
             art::{self, Hand, Side},
+            button::{self, Button},
+            chant,
             look::{self, Look},
             text,
             window::Scene,
@@ -31,15 +33,11 @@ use crate::{
     session::{Round, Started},
 };
 
-/// One word for each time that the hands go up and down.
-const CHANT: [&str; 3] = ["ROCK…", "PAPER…", "SCISSORS…"];
 /// The share of the animation after the hands open during which the caption says "SHOOT!". It ends
 /// just as keys can throw again.
 const SHOOT_FRACTION: f32 = SETTLE_TIME.div_duration_f32(CHEER_TIME);
 /// The share of the animation after the hands open that passes before the loser's hand turns grey.
 const FADE_FRACTION: f32 = 0.3;
-/// A button that is wider than this leaves a gap on each side.
-const MAX_UNSPACED_BUTTON_WIDTH: u16 = 14;
 const DIALOG_WIDTH: u16 = 38;
 
 impl Scene for MatchView {
@@ -98,7 +96,7 @@ fn draw_hands(view: &MatchView, buffer: &mut Buffer, stage: Rect, look: Look, ph
     let mut left = Hand::new(Throw::Rock, Side::Left);
     let mut right = Hand::new(Throw::Rock, Side::Right);
     if let Phase::Shaking(progress) = phase {
-        let raised = (progress * CHANT.len() as f32 * PI).sin().abs();
+        let raised = chant::raised(progress);
         left.raised = raised;
         right.raised = raised;
     } else if view.shows_my_throw
@@ -154,7 +152,7 @@ fn caption(view: &MatchView, started: &Started, phase: Phase, width: u16) -> Lin
         refusal.clone().fg(look::RED)
     } else {
         match (phase, view.rounds.last()) {
-            (Phase::Shaking(progress), _) => chant_word(progress).fg(look::GOLD),
+            (Phase::Shaking(progress), _) => chant::word(progress).fg(look::GOLD),
             (Phase::Open(..SHOOT_FRACTION), _) => "SHOOT!".fg(look::GOLD),
             (Phase::Open(_), Some(round)) => return verdict(round, started, width),
             _ => Span::from(whose_turn(view, started, width)),
@@ -162,11 +160,6 @@ fn caption(view: &MatchView, started: &Started, phase: Phase, width: u16) -> Lin
     };
     words.content = text::shortened(&words.content, width).into();
     Line::from(words.bold())
-}
-
-fn chant_word(progress: f32) -> &'static str {
-    let index = (progress * CHANT.len() as f32) as usize;
-    CHANT[index.min(CHANT.len() - 1)]
 }
 
 fn whose_turn(view: &MatchView, started: &Started, width: u16) -> String {
@@ -205,7 +198,10 @@ fn verdict(round: &Round, started: &Started, width: u16) -> Line<'static> {
 fn draw_buttons(view: &MatchView, buffer: &mut Buffer, layout: &Layout, phase: Phase) {
     let throws = view.state.variant().throws();
     let is_enabled = view.state.is_my_turn() && !matches!(phase, Phase::Shaking(_));
-    for (index, area) in layout.buttons(throws).into_iter().enumerate() {
+    for (index, area) in button::areas(layout.choices, throws)
+        .into_iter()
+        .enumerate()
+    {
         let throw = throws[index];
         let is_my_shown_throw = view.shows_my_throw && view.my_throw == Some(throw);
         let button = Button {
@@ -214,65 +210,7 @@ fn draw_buttons(view: &MatchView, buffer: &mut Buffer, layout: &Layout, phase: P
             is_enabled,
             is_highlighted: view.selected == Some(index) || is_my_shown_throw,
         };
-        if layout.is_roomy {
-            button.draw_with_border(buffer, area);
-        } else {
-            text::put(buffer, area, button.label());
-        }
-    }
-}
-
-struct Button {
-    throw: Throw,
-    /// The digit key that makes this throw.
-    digit: usize,
-    is_enabled: bool,
-    is_highlighted: bool,
-}
-
-impl Button {
-    fn accent(&self) -> Color {
-        if self.is_enabled {
-            look::BLUE
-        } else {
-            look::GREY
-        }
-    }
-
-    /// The throw's name, with an underline on the letter that is its key.
-    fn label(&self) -> Line<'static> {
-        let name = wording::capitalised(self.throw.name());
-        let key_index = self.throw.name().find(self.throw.letter()).unwrap_or(0);
-        let (before, rest) = name.split_at(key_index);
-        let (key, after) = rest.split_at(1);
-        let mut label = Line::from(vec![
-            Span::from(before.to_owned()),
-            key.to_owned().bold().underlined().fg(self.accent()),
-            Span::from(after.to_owned()),
-        ]);
-        if !self.is_enabled {
-            label = label.fg(look::GREY);
-        }
-        if self.is_highlighted {
-            label = label.reversed();
-        }
-        label.centered()
-    }
-
-    fn draw_with_border(&self, buffer: &mut Buffer, area: Rect) {
-        let gap = u16::from(area.width > MAX_UNSPACED_BUTTON_WIDTH);
-        let area = area.inner(Margin::new(gap, 0));
-        let border_type = if self.is_highlighted {
-            BorderType::Thick
-        } else {
-            BorderType::Rounded
-        };
-        Block::bordered()
-            .border_type(border_type)
-            .border_style(self.accent())
-            .title(Line::from(format!(" {} ", self.digit)).centered())
-            .render(area, buffer);
-        text::put(buffer, area.inner(Margin::new(1, 1)), self.label());
+        button.draw(buffer, area);
     }
 }
 
@@ -283,9 +221,7 @@ fn draw_keys(view: &MatchView, buffer: &mut Buffer, layout: &Layout) {
         text::put_keys(buffer, buffer.area, &[("any key", "go on")]);
         return;
     }
-    let throws = view.state.variant().throws();
-    let letters: Vec<String> = throws.iter().map(|it| it.letter().into()).collect();
-    let letters = letters.join(" ");
+    let letters = button::letters(view.state.variant().throws());
 
     let mut keys = Vec::new();
     if view.state.is_against_person() && view.my_throw.is_some() {

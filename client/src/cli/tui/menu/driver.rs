@@ -162,7 +162,7 @@ impl Driver<'_> {
                     variant: v1::Variant::from(self.menu.progress.variant).into(),
                     ..Default::default()
                 };
-                let opening = setup::host_tournament(request, None, target);
+                let opening = setup::host_tournament(request, None, None, target);
                 self.play(opening).await?;
             }
             MenuAction::Quit => {}

@@ -3,16 +3,20 @@
 use std::{
     future::pending,
     path::{Path, PathBuf},
+    time::Instant,
 };
 
 use futures_util::future::BoxFuture;
-use rps_proto::v1::{Pairing, TournamentPhase};
+use rps_proto::v1::{self, Pairing, TournamentPhase};
 
-use super::state::{TournamentAction, TournamentView};
+use super::{
+    state::{TournamentAction, TournamentView},
+    timeline::Timeline,
+};
 use crate::{
     cli::{
         console::{self, Failure},
-        display::{tournament, wording},
+        display::{tournament, tournament_data, wording},
         progress::ProgressFile,
         setup::Venue,
         tui::{
@@ -41,13 +45,17 @@ pub(in crate::cli::tui) async fn follow(
     file: &mut ProgressFile,
     exit_message: &mut ExitMessage,
 ) -> Result<(), Failure> {
+    let view = TournamentView {
+        timeline: Timeline::new(window.look.motion),
+        ..TournamentView::default()
+    };
     let driver = Driver {
         window,
         venue,
         session,
         csv,
         file,
-        view: TournamentView::default(),
+        view,
         shown_match: None,
         pending_call: None,
         shown_final: String::new(),
@@ -108,7 +116,7 @@ enum ScreenEvent {
 
 impl Driver<'_> {
     async fn run(mut self) -> Result<(), Failure> {
-        self.update_view();
+        self.update_view()?;
         while !self.is_leaving {
             self.choose_match()?;
             let showing = show(self.window, &self.view, &mut self.shown_match, self.file);
@@ -119,7 +127,8 @@ impl Driver<'_> {
                     ScreenEvent::MatchStep(_) => self.close_match(),
                 },
                 changed = self.venue.follow(self.session) => match changed {
-                    Ok(()) => self.update_view(),
+                    Ok(None) => self.update_view()?,
+                    Ok(Some(refusal)) => self.report(refusal.error.into()),
                     // Once the tournament is over, a lost server is no error: the final results
                     // stay on show even if the host has stopped serving.
                     Err(_) if self.view.state.phase() == TournamentPhase::Finished => {}
@@ -139,13 +148,15 @@ impl Driver<'_> {
     }
 
     /// Copies the tournament's latest state, and the facts about its server, into the view. When
-    /// the tournament enters a new phase, this clears any message, question and selection. When it
-    /// finishes, this saves the results if a CSV file was asked for.
-    fn update_view(&mut self) {
+    /// the tournament finishes, this saves the results if a CSV file was asked for.
+    fn update_view(&mut self) -> Result<(), Failure> {
         let is_new_phase = self.view.state.phase != self.session.state.phase;
+        let is_new_turn = self.view.turn.is_none() && self.session.turn().is_some();
         let view = &mut self.view;
-        view.state = self.session.state.clone();
-        view.own = self.session.own.clone();
+        let state = self.session.state.clone();
+        view.update(state, self.session.own.clone(), Instant::now());
+        view.received_at = Some(self.session.received_at);
+        view.turn = self.session.turn();
         view.is_host = self.session.is_host();
         view.is_reconnecting = self.session.is_reconnecting;
         view.address = self.session.address();
@@ -156,14 +167,17 @@ impl Driver<'_> {
         } else {
             None
         };
-        if is_new_phase {
-            view.message = None;
-            view.question = None;
-            view.selected = None;
-            if view.state.phase() == TournamentPhase::Finished && self.csv.is_some() {
-                self.save_results();
-            }
+        // The bell calls only someone who did not throw in the last round, and may be looking away.
+        let was_idle = view
+            .entrant()
+            .is_some_and(|it| it.last_throw() == v1::Throw::Unspecified);
+        if is_new_turn && was_idle {
+            console::write(BELL)?;
         }
+        if is_new_phase && view.phase() == TournamentPhase::Finished && self.csv.is_some() {
+            self.save_results();
+        }
+        Ok(())
     }
 
     /// Opens the match that this player should see now, unless they are in the middle of playing
@@ -226,7 +240,8 @@ impl Driver<'_> {
     }
 
     fn handle(&mut self, input: &Input) {
-        match self.view.handle(input) {
+        match self.view.handle(input, self.window.area, Instant::now()) {
+            Some(TournamentAction::Throw(round, throw)) => self.session.throw(round, throw),
             Some(TournamentAction::Send(command)) => {
                 let effect = match command {
                     Command::Leave => CallEffect::Withdrawn,
@@ -262,7 +277,7 @@ impl Driver<'_> {
             Some(path) => path.to_owned(),
             None => default_results_path(&self.view.state.code),
         };
-        match tournament::save_results(&self.view.state, &path) {
+        match tournament_data::save_results(&self.view.state, &path) {
             Ok(()) => self.view.message = Some(format!("Saved as {}.", path.display())),
             Err(failure) => self.report(failure),
         }

@@ -154,9 +154,16 @@ fn only_a_match_between_people_can_be_left_for_later() {
         (against_bot("cycle"), None),
     ] {
         let mut game = Fixture::of(started);
+        game.lock().round(Throw::Rock, Throw::Rock).wait(A_WHILE);
         assert_eq!(game.press(key('q')), None);
         assert_eq!(game.press(key('b')), action);
     }
+}
+
+#[test]
+fn a_match_against_a_bot_is_left_without_resigning_until_the_first_throw() {
+    let mut game = Fixture::of(against_bot("cycle"));
+    assert_eq!(game.press(key('q')), Some(PlayerAction::Leave));
 }
 
 #[test]
