@@ -66,7 +66,7 @@ fn a_host_who_plays_settles_who_pays_after_a_play_off() {
 #[test]
 fn a_late_or_refused_throw_costs_only_its_round() {
     let server = Server::start("");
-    let flags = "--rounds 3 --turn-time 2s --pause 0 --players 2 --json";
+    let flags = "--rounds 3 --turn-time 3s --pause 0 --players 2 --json";
     let mut host = server.spawn(&format!("{HOST} {flags}"));
     let join = format!("join {} --json", invitation(&mut host));
     let _bo = server.spawn(&format!("{join} --name Bo --throws rrr"));
