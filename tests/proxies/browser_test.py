@@ -8,18 +8,23 @@ from hosting import (
     URL,
     bare_caddy,
     bare_nginx,
+    caddy_under_a_path,
     event,
+    nginx_under_a_path,
 )
 from tab import Tab
 
 AT_THE_ROOT = {"RPS_PUBLIC_ADDRESS": URL}
+UNDER_A_PATH = {"RPS_PUBLIC_ADDRESS": f"{URL}/rps"}
 BARE_PROXY_PASS = bare_nginx("proxy_pass http://127.0.0.1:50051")
 BARE_GRPC_PASS = bare_nginx("grpc_pass 127.0.0.1:50051")
 SETUPS = {
     "nginx": ("nginx", None, AT_THE_ROOT),
+    "nginx under a path": ("nginx", nginx_under_a_path(), UNDER_A_PATH),
     "bare proxy_pass": ("nginx", BARE_PROXY_PASS, AT_THE_ROOT),
     "bare grpc_pass": ("nginx", BARE_GRPC_PASS, AT_THE_ROOT),
     "caddy": ("caddy", None, AT_THE_ROOT),
+    "caddy under a path": ("caddy", caddy_under_a_path(), UNDER_A_PATH),
     "bare reverse_proxy": ("caddy", bare_caddy(), {}),
     "haproxy": ("haproxy", None, AT_THE_ROOT),
 }

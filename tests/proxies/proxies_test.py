@@ -5,11 +5,20 @@ import os
 import resource
 import sqlite3
 import subprocess
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from hosting import NAME, URL, bare_caddy, bare_nginx, event
+from hosting import (
+    NAME,
+    URL,
+    bare_caddy,
+    bare_nginx,
+    caddy_under_a_path,
+    event,
+    nginx_under_a_path,
+)
 from services import BINARIES, ROOT, until
 
 PROXIES = ["nginx", "caddy", "haproxy"]
@@ -132,6 +141,17 @@ def test_a_long_poll_and_a_silent_player_outlast_the_minute_that_nginx_allows(si
     assert event(ada, "finished")["reason"] == "completed"
 
 
+@pytest.mark.parametrize(
+    ("proxy", "config"),
+    [("nginx", nginx_under_a_path), ("caddy", caddy_under_a_path)],
+)
+def test_a_path_gets_the_final_slash_that_the_page_needs(site, proxy, config):
+    site.serve(RPS_PUBLIC_ADDRESS=f"{URL}/rps")
+    site.start_proxy(proxy, config())
+    with urllib.request.urlopen(f"{URL}/rps", context=site.tls, timeout=30) as page:
+        assert page.url == f"{URL}/rps/"
+
+
 def test_bare_caddy_needs_no_flag_to_tell_callers_apart(site):
     site.serve(RPS_MAX_WRONG_CODES="2")
     site.start_proxy("caddy", bare_caddy())
@@ -143,6 +163,12 @@ def test_rps_plays_through_a_bare_grpc_pass(site):
     site.start_proxy("nginx", bare_nginx("grpc_pass 127.0.0.1:50051"))
     ada = site.rps("Ada", "play --throws rps")
     assert event(ada, "finished")["reason"] == "completed"
+
+
+def test_rps_says_where_to_look_if_the_proxy_does_not_pass_grpc(site):
+    site.serve()
+    site.start_proxy("caddy", bare_caddy())
+    site.rps("Ada", "play --throws rps").await_line("docs/hosting.md")
 
 
 def test_a_proxy_that_forwards_no_address_is_logged_once(site):
