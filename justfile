@@ -89,10 +89,14 @@ test-bots:
 test-kernels:
     tests/kernels/run
 
-# Tests the compose files, HAProxy's file and the chat example, with no container.
+# Tests the compose files and the chat example, with no container.
 test-deploy:
     cargo build --quiet --workspace --all-targets
-    pytest tests/compose tests/haproxy tests/chat_bot
+    pytest tests/compose tests/chat_bot
+
+# Plays through nginx, Caddy and HAProxy, and validates the files in deploy/. Arguments go to pytest.
+test-proxies *arguments:
+    tests/proxies/run {{ arguments }}
 
 # Generates a Go client as the docs say to.
 test-go:
@@ -125,7 +129,7 @@ build-test-image:
 
 [parallel]
 [private]
-test-page-and-lint: test-page lint-rust-when-idle
+test-page-and-lint: test-page test-proxies lint-rust-when-idle
 
 # The linters take only the CPU that the tests leave idle. They have their own build folder, or the
 # tests would wait for cargo's lock.
