@@ -97,7 +97,24 @@ type SelfPlayTotals = {
   elapsed?: number;
 };
 
-type Entrant = { name: string; place?: number; withdrawn?: boolean };
+type Format = "knockout" | "free_for_all";
+type Decide = "first" | "last" | "all";
+type Entrant = {
+  name: string;
+  place?: number;
+  withdrawn?: boolean;
+  removed?: boolean;
+  away?: boolean;
+  typedName?: string;
+  points?: number;
+  lastThrow?: Throw;
+  /** Unlike the other numbers, it is present when it is 0, if the entrant played in the last round. */
+  lastGain?: number;
+  hasThrown?: boolean;
+  inPlayOff?: boolean;
+  byLot?: boolean;
+};
+type TournamentRound = { number: number; counts: number[]; noHand?: number; gains?: number[] };
 type Pairing = {
   stage: number;
   playerOne?: string;
@@ -123,6 +140,23 @@ type Tournament = Terms & {
   seatToken?: string;
   winner?: string;
   nextCode?: string;
+  format: Format;
+  decide?: Decide;
+  unrated?: boolean;
+  paused?: boolean;
+  joinable?: boolean;
+  entrantCount?: number;
+  round?: number;
+  timeLeft?: number;
+  startsIn?: number;
+  yourTurn?: boolean;
+  thrown?: number;
+  due?: number;
+  lastRound?: TournamentRound;
+  loser?: string;
+  playOffCount?: number;
+  /** The page adds this: when the state arrived, as `Date.now()` counts. Its times run from then. */
+  receivedAt: number;
 };
 
 /** The answer of each method that has one answer. */
@@ -131,7 +165,9 @@ type Answers = {
   GetTournament: { state: Tournament };
   JoinTournament: unknown;
   LeaveTournament: unknown;
+  SubmitTournamentThrow: unknown;
   StartTournament: unknown;
+  PauseTournament: unknown;
   EndTournament: unknown;
   RemoveEntrant: unknown;
   MakeUpNames: unknown;

@@ -35,9 +35,9 @@ const SCREENS = {
   stats: async (context) => (await import("./screens/records.js")).statsScreen(context),
   replay: async (context) => (await import("./screens/replay.js")).replayScreen(context),
   numbers: async (context) => (await import("./screens/numbers.js")).numbersScreen(context),
-  tournament: async (context) => (await import("./screens/tournament.js")).newTournamentScreen(context),
-  bracket: async (context) =>
-    (await import("./screens/tournament.js")).showTournament(context, codeInPath(), { watchOnly: true }),
+  settle: async (context) => (await import("./screens/set-up.js")).settleScreen(context),
+  tournament: async (context) => (await import("./screens/set-up.js")).setUpScreen(context),
+  bracket: async (context) => (await import("./screens/tournament.js")).showTournament(context, codeInPath()),
 };
 /** A number from 1 to 999,999,999, which fits the request's 32-bit field. */
 const ROUND_COUNT = /^0*[1-9]\d{0,8}$/;

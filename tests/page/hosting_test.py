@@ -37,7 +37,8 @@ def test_the_page_works_under_a_path_that_a_proxy_strips(ada, bo, proxy, tmp_pat
     ada.press("Give up")
     ada.press("Home")
     ada.press("Hold a tournament")
-    ada.sees("scan to join")
+    ada.press("Let players in")
+    ada.sees("Scan to join")
     assert [line for line in proxy.request_lines if b" /games/rps/" not in line] == []
 
 
@@ -65,6 +66,7 @@ def test_what_is_turned_off_is_not_offered(ada, start_server):
     ada.open(start_server(*[f"--max-{bound}=0" for bound in bounds])).control("Sign in")
     assert "Sign up" not in ada.text()
     assert "Hold a tournament" not in ada.text()
+    assert "Settle it" not in ada.text()
     ada.press("Big numbers")
     ada.sees("Every way to play")
     assert "Robot against robot" not in ada.text()

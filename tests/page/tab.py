@@ -121,6 +121,10 @@ class Tab:
     def choose(self, label, option):
         self.field(label).find_element(By.XPATH, f"option[.='{option}']").click()
 
+    def tick(self, label):
+        """Clicks the checkbox or radio button whose label begins with these words."""
+        self.find(f"//label[starts-with(normalize-space(), '{label}')]/input").click()
+
     def shown_code(self):
         return self.find("//p[@class='code']/strong").text
 

@@ -1,36 +1,36 @@
-"""Tournaments, on the big screen and on phones."""
+"""Knock-outs, and what both formats share, on the big screen and on phones."""
 
 import pytest
 from browsers import HOSTS
 from steps import scan_screen
+from tournaments import (
+    enter,
+    join_by_calls,
+    open_as_host,
+    saved_results,
+    sees_sign,
+    wait_for,
+)
 from waiting import TIMEOUT_SECONDS, eventually
 
-# This script presses "Save the results", and returns the file without downloading it.
-READ_SAVED_RESULTS = """
-    let file;
-    URL.createObjectURL = (blob) => {
-        file = blob;
-        return "#";
+# The tests' host names are no secure contexts, so this script stands in for the lock.
+GRANT_WAKE_LOCK = """
+    navigator.wakeLock = {
+        request: async (type) => (window.lock = {
+            type,
+            released: false,
+            release() { this.released = true; },
+        }),
     };
-    HTMLAnchorElement.prototype.click = () => {};
-    const buttons = [...document.querySelectorAll("button")];
-    buttons.find((button) => button.innerText === "Save the results").click();
-    return file.text();
 """
-
-
-def open_as_host(tab, server, **terms):
-    """Hosts a tournament on terms that the page does not offer. Returns its code."""
-    created = server.call("CreateTournament", **terms)
-    tab.store(server, {"rps.tournaments": [created]})
-    tab.open(server, f"/{created['code']}")
-    return created["code"]
-
-
-def enter(tab, server, code, name):
-    tab.open(server, f"/{code}").type("Your name", name)
-    tab.press("Join")
-    tab.sees(f"You are in, {name}!")
+# This script counts the names that are wholly on the screen, and in their list.
+COUNT_NAMES_IN_SIGHT = """
+    const list = document.querySelector(".names").getBoundingClientRect();
+    const bottom = Math.min(list.bottom, innerHeight);
+    return [...document.querySelectorAll(".names li")].filter((name) =>
+        name.checkVisibility({ visibilityProperty: true })
+        && name.getBoundingClientRect().bottom <= bottom).length;
+"""
 
 
 def throw_if_asked(tab, throw, against_bo=None):
@@ -45,16 +45,6 @@ def throw_if_asked(tab, throw, against_bo=None):
         document.querySelector(`.throw.${thrown}[aria-disabled=false]`)?.click();
     """
     tab.run(script, throw, against_bo or throw)
-
-
-def wait_for_seat(server, entrant_token):
-    """Waits for an entrant's match to begin, and returns the token of their seat."""
-
-    def seat_token():
-        state = server.call("GetTournament", token=entrant_token)["state"]
-        return state.get("seatToken")
-
-    return eventually(seat_token, lambda: "the entrant's match did not begin")
 
 
 @pytest.mark.every_engine
@@ -84,75 +74,156 @@ def test_five_play_with_a_terminal_a_leaver_and_a_reload(ada, bo, new_tab, serve
 
     eventually(play_until_ada_wins, screen.text, timeout=4 * TIMEOUT_SECONDS)
     ada.sees("You are the champion!")
-    bo.sees("Ada is the champion! You finish in place")
+    sees_sign(ada, "champion")
+    bo.is_told("Ada is the champion! You finish in place")
+    sees_sign(bo, "out")
     for terminal in terminals:
         assert "Ada" in terminal.communicate(timeout=TIMEOUT_SECONDS)[0]
 
     bo.press("Home")
+    ada.press("See everyone")
+    ada.control("Back")
     screen.press("Play again")
     bo.press("Back to the tournament")
     screen.sees("2 players")
+    ada.sees("You are in, Ada!")
     bo.sees("You are in, Bo!")
 
 
-def test_an_entrant_whose_opponent_never_comes_wins_on_time(ada, server):
-    code = server.call("CreateTournament", players=2, turnTime="3s", pause="1s")["code"]
-    enter(ada, server, code, "Ada")
-    entrant_token = ada.stored("rps.tournaments")[0]["entrantToken"]
-    server.call("JoinTournament", code=code, playerName="No-show")
+def test_every_screen_says_that_time_ran_out(ada, bo, new_tab, server):
+    screen = new_tab(HOSTS[2])
+    code = open_as_host(screen, server, players=2, turnTime="2s", pause="0s")
+    enter(bo, server, code, "Bo")
+    sees_sign(bo, "waiting")
+    bo.sees("Keep your screen on")
+    bo.leave_page()
     # Ada's throw goes by a call, since a busy browser could miss so short a turn.
-    seat_token = wait_for_seat(server, entrant_token)
+    [token] = join_by_calls(server, code, "Ada")
+    seat_token = wait_for(server, token, "seatToken")
     server.call("SubmitThrow", token=seat_token, throw="THROW_ROCK")
+    wait_for(server, token, "winner")
 
-    ada.sees("You are the champion!")
-    [final] = server.call("GetTournament", code=code)["state"]["pairings"]
-    assert final["decision"] == "DECISION_TIMED_OUT"
+    ada.store(server, {"rps.tournaments": [{"code": code, "entrantToken": token}]})
+    ada.open(server, f"/{code}").is_told("The other player ran out of time.")
+    bo.open(server, f"/{code}").is_told("Time ran out before you threw.")
+    sees_sign(bo, "timedOut")
+    screen.is_told("Time ran out in the final.")
 
 
-def test_one_button_opens_it_and_the_host_looks_after_the_names(
-    ada, bo, server, tmp_path
-):
+def test_the_screen_is_kept_awake_until_the_end_where_it_can_be(ada, server):
+    created = server.call("CreateTournament")
+    ada.run_before_each_page(GRANT_WAKE_LOCK)
+    enter(ada, server, created["code"], "Ada")
+    assert ada.run("return [lock.type, lock.released]") == ["screen", False]
+    assert "Keep your screen on" not in ada.text()
+    server.call("EndTournament", hostToken=created["hostToken"])
+    sees_sign(ada, "ended")
+    assert ada.run("return lock.released")
+
+
+def test_the_host_sets_it_up_and_looks_after_the_names(ada, bo, server, tmp_path):
     ada.resize(1280, 720)
     ada.open(server).press("Hold a tournament")
+    ada.tick("Knock-out")
+    ada.type("Wins needed", "3")
+    ada.tick("Count it for the leaderboard")
+    ada.press("Let players in")
     code = ada.shown_code()
+    state = server.call("GetTournament", code=code)["state"]
+    assert [state["firstTo"], state["turnTime"], state["unrated"]] == [3, "30s", True]
     link = eventually(lambda: scan_screen(ada, tmp_path), ada.text)
     assert link == f"http://{ada.host}:{server.port}/{code}"
     ada.press("Start")
     ada.sees("at least two players")
 
     enter(bo, server, code, "<b>Rude")
+    join_by_calls(server, code, "=Cy")
+    ada.sees("2 players")
+    assert "at least two players" not in ada.text()
     ada.driver.refresh()
-    ada.sees("<b>Rude", ".names")
-    ada.press("Remove someone")
+    ada.press("<b>Rude")
     ada.press("Remove")
     bo.sees("You can join again")
+    bo.press("Join")
+    bo.sees("The host removed that name")
     bo.type("Your name", "Bo")
     bo.press("Join")
-    ada.sees("Bo", ".names")
+    ada.press("Bo")
+    ada.press("Make up a name")
+    eventually(lambda: "in, Bo!" not in bo.text("h1"), bo.text)
+    made_up = bo.text("h1").removeprefix("You are in, ").removesuffix("!")
+    ada.sees(made_up, ".names")
     ada.press("Make up all names")
-    # A made-up name has two words.
-    eventually(lambda: " " in ada.text(".names"), ada.text)
-    bo.sees(f"You are in, {ada.text('.names')}!")
+    ada.press("Make them up")
+    eventually(lambda: "=Cy" not in ada.text(), ada.text)
 
-    # Whoever plays the computer meanwhile is still called to their match.
+    # Whoever plays the computer meanwhile is counted down to their match.
     bo.press("Play the computer")
     bo.sees("Markov bot")
-    server.call("JoinTournament", code=code)
     ada.press("Start")
-    ada.sees("Final")
-    bo.sees("First to 2 wins")
+    bo.sees("Starts in")
+    sees_sign(bo, "countdown")
+    bo.sees("First to 3 wins")
     ada.sees("Here we go!")
+    for tab in [ada, bo]:
+        tab.sees("Final", "h1")
+        assert "(guest)" not in tab.text()
+
+    ada.press("Leave")
+    ada.press("End it")
+    ada.press("End it now")
+    header, *rows = saved_results(ada)
+    assert header == "place,name,withdrawn,typed_name"
+    assert {row.split(",")[-1] for row in rows} == {'"\'=Cy"', '"Bo"'}
 
 
-def test_a_latecomer_watches_and_names_stay_text_in_the_results(ada, server):
-    code = server.call("CreateTournament", players=2, pause="600s")["code"]
-    server.call("JoinTournament", code=code, playerName="=1+1")
-    leaver = server.call("JoinTournament", code=code, playerName='Bo, "B"')
-    ada.open(server, f"/{code}").sees("=1+1", ".bracket")
-    server.call("LeaveTournament", entrantToken=leaver["entrantToken"])
+def test_whoever_is_still_typing_at_the_start_is_told_and_may_join_the_next(
+    ada, server
+):
+    created = server.call("CreateTournament", players=2, pause="600s")
+    code = created["code"]
+    ada.open(server, f"/{code}").type("Your name", "Ada")
+    _, leaver = join_by_calls(server, code, "=1+1", 'Bo, "B"')
+    ada.press("Join")
+    ada.sees("It has started already")
+    ada.press("Just watch")
+    ada.sees("=1+1", ".bracket")
+    server.call("LeaveTournament", entrantToken=leaver)
     ada.sees("=1+1 is the champion!")
-    assert ada.run(READ_SAVED_RESULTS).splitlines() == [
+    assert saved_results(ada) == [
         "place,name,withdrawn",
         '1,"\'=1+1",false',
         '2,"Bo, ""B""",true',
     ]
+
+    server.call("CreateTournament", previousHostToken=created["hostToken"])
+    ada.press("Join")
+    ada.sees("Join the tournament!")
+    ada.press("Join")
+    ada.sees("You are in, Ada!")
+
+
+def test_a_projector_shows_each_name_or_counts_it_and_covers_none(ada, server):
+    ada.resize(1024, 768)
+    code = open_as_host(ada, server, pause="600s")
+    tokens = join_by_calls(server, code, *[f"Alexandra {n}" for n in range(2, 32)])
+    ada.sees("30 players")
+    assert ada.run(COUNT_NAMES_IN_SIGHT) == 30
+
+    others = join_by_calls(server, code, *[""] * 70)
+    ada.sees("100 players")
+    ada.sees(f"and {100 - ada.run(COUNT_NAMES_IN_SIGHT)} more")
+    ada.press("Players")
+    ada.type("Find a name", "dra 31")
+    ada.find("//dialog//button[.='Alexandra 31']").click()
+    ada.press("Remove")
+    ada.sees("99 players")
+
+    for token in tokens[4:-1] + others:
+        server.call("LeaveTournament", entrantToken=token)
+    ada.press("Start")
+    ada.sees("Semi-final")
+    server.call("LeaveTournament", entrantToken=tokens[0])
+    label = ada.find("//*[@class='how']").rect
+    lower_name = ada.find("//*[@class='how']/preceding-sibling::p[1]").rect
+    assert label["y"] >= lower_name["y"] + lower_name["height"] - 1

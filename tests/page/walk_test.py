@@ -11,6 +11,7 @@ import pytest
 from accessibility import LAYOUTS, layout_faults, use_layout
 from languages import PSEUDO_CODE, pseudo
 from servers import turn_rock_into_scissors
+from tournaments import FREE_FOR_ALL, join_by_calls, throw_by_calls
 from walk import Walker
 
 ADA = "Ада"
@@ -161,36 +162,78 @@ def test_an_invitation_and_what_can_go_wrong(walk, server, proxy, start_server):
     walk.check("password", "error.WRONG_SHARED_KEY.title")
 
 
-def test_a_tournament_on_the_big_screen(walk, server):
+def test_a_knock_out_on_the_big_screen(walk, server):
     created = server.call("CreateTournament", pause="600s")
     code = created["code"]
-    entrants = [
-        server.call("JoinTournament", code=code, playerName=name)["entrantToken"]
-        for name in [LONG_NAME, BO, "", "", ""]
-    ]
+    entrants = join_by_calls(server, code, LONG_NAME, BO, "", "", "")
     walk.store(tournaments=[created])
     walk.open(f"/{code}")
-    walk.check("big-screen-lobby", "bigScreen.scanToJoin")
-    walk.press("bigScreen.remove.button")
-    walk.check("big-screen-remove", "bigScreen.remove.title")
+    walk.check("big-screen-lobby", "bigScreen.list.advice")
+    walk.press("bigScreen.list.title")
+    walk.check("big-screen-players", "bigScreen.list.findField")
+    walk.click("dialog .names button")
+    walk.check("big-screen-player", "bigScreen.player.advice")
     walk.press("button.cancel")
     walk.press("button.start")
     walk.check("big-screen-bracket", "bigScreen.pairing.bye")
     for token in entrants[1:]:
         server.call("LeaveTournament", entrantToken=token)
     walk.check("big-screen-podium", "tournament.champion")
+    walk.go("tournament")
+    walk.click("[value=knockout]")
+    walk.check("set-up", "setUp.ratedField")
 
 
-def test_a_tournament_on_a_phone(walk, server):
+def test_a_knock_out_on_a_phone(walk, server):
     code = server.call("CreateTournament", players=2, pause="600s")["code"]
     walk.open(f"/{code}")
     walk.check("tournament-join", "tournament.join.title")
     walk.press("button.join")
     walk.check("entrant-waiting", "entrant.joinedTitle")
-    other = server.call("JoinTournament", code=code, playerName=BO)
+    [other] = join_by_calls(server, code, BO)
     walk.check("entrant-next-match", "entrant.startsIn")
-    server.call("LeaveTournament", entrantToken=other["entrantToken"])
+    server.call("LeaveTournament", entrantToken=other)
     walk.check("entrant-champion", "entrant.championTitle")
+
+
+def test_settling_a_question(walk, server):
+    walk.open("/#settle")
+    walk.check("settle", "settle.advice")
+    question = {"title": "Who pays?", "decide": "DECIDE_LAST", "rounds": 1}
+    terms = {"format": FREE_FOR_ALL, "players": 6, "pause": "0s"}
+    created = server.call("CreateTournament", **question, **terms)
+    code = created["code"]
+    mine, *friends = join_by_calls(server, code, ADA, LONG_NAME, BO, "", "")
+    walk.store(tournaments=[created | {"entrantToken": mine}])
+    walk.open(f"/{code}")
+    walk.check("settle-lobby", "settle.question.pays")
+    friends += join_by_calls(server, code, "")
+    throw_by_calls(server, friends, ["paper"] * 5)
+    walk.press("throw.rock")
+    walk.check("settle-answer", "settle.againButton")
+
+
+def test_a_free_for_all_on_a_phone_and_the_big_screen(walk, server):
+    terms = {"variant": "VARIANT_LIZARD_SPOCK", "turnTime": "300s", "pause": "0s"}
+    created = server.call("CreateTournament", format=FREE_FOR_ALL, rounds=2, **terms)
+    code = created["code"]
+    host = created["hostToken"]
+    mine, *others = join_by_calls(server, code, ADA, LONG_NAME, BO, *[""] * 17)
+    server.call("StartTournament", hostToken=host)
+    throw_by_calls(server, others, ["rock", "paper", "spock"] * 6 + ["lizard"])
+    server.call("PauseTournament", hostToken=host, paused=True)
+    walk.store(tournaments=[created | {"entrantToken": mine}])
+    walk.open(f"/{code}")
+    walk.check("free-for-all-throw", "freeForAll.thrown")
+    walk.press("throw.scissors")
+    walk.check("free-for-all-result", "freeForAll.youBeat")
+
+    walk.store(tournaments=[created])
+    walk.open(f"/{code}")
+    walk.check("big-screen-counts", "freeForAll.pointsGainedByEach")
+    walk.press("bigScreen.resumeButton")
+    throw_by_calls(server, [mine, *others], ["paper"] + ["rock"] * 19)
+    walk.check("big-screen-leaders", "tournament.champion")
 
 
 def test_the_walk_finds_what_it_looks_for(ada, server):

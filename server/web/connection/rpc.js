@@ -20,10 +20,18 @@ const BAD_FIELD = /^(?<field>[\w.]+): (the limit is (?<limit>[\d,]+))?/;
 const UNAUTHORIZED = 401;
 
 const DURATION_FIELDS = ["timeLeft", "startsIn", "elapsed", "retryDelay"];
-const REQUEST_ENUM_FIELDS = ["throw", "variant", "encoding"];
-const ANSWER_ENUM_FIELD = /^(yours|theirs|throw|outcome|after|reason|variant|difficulty|kind|phase|decision)$/;
+/** The enum of each request's field that has one. */
+const REQUEST_ENUMS = new Map([
+  ["throw", "THROW"],
+  ["variant", "VARIANT"],
+  ["encoding", "ENCODING"],
+  ["format", "TOURNAMENT_FORMAT"],
+  ["decide", "DECIDE"],
+]);
+const ANSWER_ENUM_FIELD =
+  /^(yours|theirs|throw|lastThrow|outcome|after|reason|variant|difficulty|kind|phase|format|decide|decision)$/;
 const ENUM_PREFIX =
-  /^(THROW|OUTCOME|FINISH_REASON|VARIANT|DIFFICULTY|INVITATION_KIND|PARTICIPANT_KIND|TOURNAMENT_PHASE|DECISION)_/;
+  /^(THROW|OUTCOME|FINISH_REASON|VARIANT|DIFFICULTY|[A-Z]+_KIND|TOURNAMENT_(PHASE|FORMAT)|DECIDE|DECISION)_/;
 
 /** On a stream, each message follows a header: one byte of flags, and then the length in four bytes. */
 const HEADER_BYTES = 5;
@@ -245,8 +253,8 @@ function requestHeaders(method, contentType, playerToken = currentAccount()?.tok
  */
 function serialize(request) {
   return JSON.stringify(request, (key, value) => {
-    const isEnum = value && REQUEST_ENUM_FIELDS.includes(key);
-    return isEnum ? `${key}_${value}`.toUpperCase() : value;
+    const prefix = REQUEST_ENUMS.get(key);
+    return prefix && value ? `${prefix}_${value}`.toUpperCase() : value;
   });
 }
 

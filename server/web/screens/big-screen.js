@@ -1,172 +1,243 @@
 // A tournament as the projector shows it, with the host's buttons if this browser opened the tournament.
 
-import { call } from "../connection/rpc.js";
-import { lastPairing, resultsCsv } from "../state/bracket.js";
-import { updateParticipation } from "../state/saved.js";
-import { bracket, podium, updateNames } from "../view/bracket.js";
-import { button, field, html, link, select, setChildren, setText } from "../view/dom.js";
+import { lastPairing } from "../state/bracket.js";
+import { chosenName, isQuestion, isSmallGroup } from "../state/free-for-all.js";
+import { THROWS } from "../state/rules.js";
+import { resultsCsv } from "../state/standings.js";
+import { bracket } from "../view/bracket.js";
+import { button, html, iconButton, link, setText } from "../view/dom.js";
 import { playCue } from "../view/feedback.js";
-import { t } from "../view/language.js";
-import { dismissButton, heading, openDialog } from "../view/parts.js";
-import { invitationCard } from "../view/share.js";
-import { describeTerms, problemInOneLine, shownName } from "../view/words.js";
-import { navigate } from "./navigation.js";
+import { drawLeaders, RoundArena } from "../view/free-for-all.js";
+import { formatList, t } from "../view/language.js";
+import { redraw, reportingTo } from "../view/live.js";
+import { NameList, podium } from "../view/names.js";
+import { heading } from "../view/parts.js";
+import { party, picture } from "../view/pictures.js";
+import { invitationCard, isLocalUrl, publicUrl, qrCodeAddress } from "../view/share.js";
+import { describeEnding, describeRule, roundTitle, shownTitle } from "../view/tournament-words.js";
+import { describeTerms, shownName } from "../view/words.js";
+import { HostControls } from "./host.js";
 
+/** @import { Child } from "../view/dom.js" */
 /** @import { Context } from "./navigation.js" */
+/** @import { Sight } from "./tournament.js" */
 
 /**
- * Shows one phase of a tournament: open, playing or finished. The next phase gets a new
- * `BigScreen`.
+ * @typedef {object} BigScreenViewer
+ * @property {string} [hostToken]
+ * @property {() => Promise<void>} [playAgain] Opens the next tournament. Only the host has it.
+ * @property {() => void} [back] Returns to an entrant's own screen.
+ * @property {boolean} mayJoin Whether the viewer is neither the host nor an entrant.
  */
+
+const MAX_LEADERS = 8;
+/** An entrant who asks to see everyone can scroll, which a projector cannot. */
+const MAX_LEADERS_ON_A_PHONE = 100;
+
+/** Shows one phase of a tournament: open, playing or finished. The next phase gets a new `BigScreen`. */
 export class BigScreen {
   /**
    * @param {Context} context
-   * @param {Tournament} tournament
-   * @param {string} [hostToken]
+   * @param {Tournament} tournament Any view. Only the whole view, which `update` brings, fills the board.
+   * @param {BigScreenViewer} viewer
    */
-  constructor({ show, server }, tournament, hostToken) {
+  constructor({ show, server, signal }, tournament, viewer) {
+    const { phase, code, format } = tournament;
     this.tournament = tournament;
-    this.hostToken = hostToken;
+    this.phase = phase;
+    this.viewer = viewer;
+    this.heading = heading(headlineOf(tournament));
     this.status = html("p", { role: "status" });
-    this.names = html("ul", { class: "names" });
-    this.board = html("div", { class: "board" });
     this.complaint = html("p", { class: "complaint", role: "alert" });
-    this.removeButton = button(t("bigScreen.remove.button"), () => this.askToRemove());
-    this.makeUpNamesButton = this.actionButton(t("bigScreen.makeUpNamesButton"), () =>
-      call("MakeUpNames", { hostToken }),
-    );
+    const { hostToken } = viewer;
+    const host =
+      hostToken && phase !== "finished" ? new HostControls(tournament, hostToken, this.complaint) : undefined;
+    this.host = host;
+    this.joinLink = link(t("button.join"), `./${code}`);
 
-    if (tournament.phase === "open") {
-      this.board.append(invitationCard(tournament.code, server), this.names);
+    this.board = html("div", { class: "board" });
+    /** In the lobby it has everyone, and after the start those who are away. */
+    this.names = new NameList(host && ((name) => host.askAbout(name)));
+    this.leaders = html("section", { class: "leaders" });
+    this.maxLeaders = viewer.back ? MAX_LEADERS_ON_A_PHONE : MAX_LEADERS;
+    this.lateQrCode = lateQrCode(code, server);
+    this.arena = new RoundArena(tournament, signal, () => this.draw());
+    if (phase === "open") {
+      const advice = host && html("p", { class: "quiet tap-advice" }, t("bigScreen.list.advice"));
+      this.board.append(invitationCard(code, server), html("div", { class: "stack" }, this.names.element, advice));
+    } else if (phase === "playing" && format === "free_for_all") {
+      this.board.append(this.arena.element, html("div", { class: "stack" }, this.leaders, this.lateQrCode));
     }
-    if (tournament.winner) {
+    if (chosenName(tournament) && !viewer.back) {
       playCue("champion");
     }
-    const header = html("header", {}, heading(headlineOf(tournament)), this.status);
-    const buttons = html("div", { class: "host" }, ...this.buttons());
-    show(html("div", { class: `big-screen ${tournament.phase}` }, header, this.board, this.complaint, buttons));
+    this.board.addEventListener("click", (event) => this.onTap(event));
+    addEventListener("resize", () => this.names.fit(), { signal });
+
+    const element = html(
+      "div",
+      { class: `big-screen ${phase} ${format}` },
+      viewer.back && iconButton(t("button.back"), "back", viewer.back),
+      html("header", {}, this.heading, this.status),
+      this.board,
+      phase === "playing" && this.names.element,
+      this.complaint,
+      html("div", { class: "host" }, ...this.buttons()),
+    );
+    element.classList.toggle("is-hosted", Boolean(host));
+    element.classList.toggle("is-question", isQuestion(tournament));
+    show(element);
   }
 
-  /** @param {Tournament} tournament */
-  update(tournament) {
-    this.tournament = tournament;
-    const { phase, winner, entrants = [], pairings = [] } = tournament;
-    this.makeUpNamesButton.hidden = Boolean(tournament.madeUpNames);
-    this.removeButton.hidden = entrants.length === 0;
-    setText(this.status, statusOf(tournament));
-    if (phase === "open") {
-      updateNames(this.names, entrants);
-    } else if (winner) {
-      setChildren(this.board, podium(tournament));
-    } else if (pairings.length > 0) {
-      setChildren(this.board, bracket(tournament));
+  /** @param {Sight} sight */
+  update({ everyone }) {
+    if (everyone) {
+      this.tournament = everyone;
+      this.draw();
+    }
+  }
+
+  /** @private */
+  draw() {
+    const { tournament } = this;
+    const { entrants = [], joinable } = tournament;
+    if (!this.arena.admit(tournament)) {
+      return;
+    }
+    this.host?.update(tournament);
+    this.joinLink.hidden = !joinable;
+    // A free-for-all's last round stays for a moment after the end, and must not give the winner away.
+    if (tournament.phase === this.phase) {
+      setText(this.heading, headlineOf(tournament));
+      const facts = [statusOf(tournament), spokenNews(tournament)];
+      redraw(this.status, facts, () => [facts[0], " ", html("span", { class: "unseen" }, facts[1])]);
+    }
+
+    if (this.phase === "open") {
+      this.names.update([...entrants].reverse());
+    } else if (this.phase === "playing") {
+      this.drawPlay();
+      this.names.update(awayAndDue(tournament));
+    } else {
+      this.drawResults();
+    }
+  }
+
+  /** @private */
+  drawPlay() {
+    const { tournament } = this;
+    if (tournament.format === "knockout") {
+      redraw(this.board, tournament.pairings?.map(withoutTime), () => [bracket(tournament)]);
+      return;
+    }
+    const showsHands = isQuestion(tournament) && isSmallGroup(tournament);
+    this.arena.draw(tournament, { group: showsHands ? tournament : undefined });
+    drawLeaders(this.leaders, tournament, this.maxLeaders);
+    this.lateQrCode?.toggleAttribute("hidden", !tournament.joinable);
+  }
+
+  /** @private */
+  drawResults() {
+    const { tournament } = this;
+    const { format, decide, pairings, lastRound } = tournament;
+    const chosen = chosenName(tournament);
+    const hasPodium = chosen && decide !== "last" && !(isQuestion(tournament) && isSmallGroup(tournament));
+    if (lastRound) {
+      this.arena.draw(tournament, { group: isSmallGroup(tournament) ? tournament : undefined });
+      drawLeaders(this.leaders, tournament, this.maxLeaders);
+    }
+    redraw(this.board, tournament.version, () => {
+      if (format === "free_for_all" && lastRound) {
+        return hasPodium ? [podium(tournament), this.leaders, party()] : [this.arena.element, this.leaders];
+      }
+      if (hasPodium) {
+        return [podium(tournament), party()];
+      }
+      return [pairings ? bracket(tournament) : picture("ended")];
+    });
+  }
+
+  /**
+   * The host may tap a name wherever it is drawn. The list of players offers the same to a keyboard.
+   * @private
+   * @param {MouseEvent} event
+   */
+  onTap({ target }) {
+    const name = target instanceof HTMLElement && !target.closest("button") && target.getAttribute("data-name");
+    if (name) {
+      this.host?.askAbout(name);
     }
   }
 
   /**
    * @private
-   * @returns {HTMLElement[]}
+   * @returns {Child[]}
    */
   buttons() {
-    const { hostToken } = this;
-    const { phase } = this.tournament;
-    if (phase === "finished") {
-      const forEveryone = [
-        button(t("bigScreen.saveResultsButton"), () => downloadResults(this.tournament)),
-        link(t("button.home"), "./"),
-      ];
-      if (!hostToken) {
-        return forEveryone;
-      }
-      return [this.actionButton(t("button.playAgain"), () => this.openNextTournament(), "primary"), ...forEveryone];
+    const { playAgain, mayJoin } = this.viewer;
+    const homeLink = link(t("button.home"), "./");
+    if (this.phase !== "finished") {
+      return [...(this.host?.buttons ?? []), mayJoin && this.joinLink, mayJoin && homeLink];
     }
-    if (!hostToken) {
-      return [];
-    }
-    const forHost = [
-      this.removeButton,
-      this.makeUpNamesButton,
-      button(t("bigScreen.end.button"), () => this.askToEnd()),
+    return [
+      playAgain && againButton(this.tournament, reportingTo(this.complaint, playAgain)),
+      button(t("bigScreen.saveResultsButton"), () => downloadResults(this.tournament)),
+      homeLink,
     ];
-    if (phase === "open") {
-      return [
-        this.actionButton(t("button.start"), () => call("StartTournament", { hostToken }), "primary"),
-        ...forHost,
-      ];
-    }
-    return forHost;
   }
+}
 
-  /**
-   * A button that calls the server, and says on the screen why if the call fails.
-   * @private
-   * @param {string} label
-   * @param {() => Promise<unknown>} action
-   * @param {string} [className]
-   * @returns {HTMLElement}
-   */
-  actionButton(label, action, className) {
-    const onClick = async () => {
-      setText(this.complaint, "");
-      try {
-        await action();
-      } catch (error) {
-        setText(this.complaint, problemInOneLine(error));
-      }
-    };
-    return button(label, onClick, className);
-  }
+/**
+ * @param {Tournament} tournament
+ * @param {() => unknown} onClick
+ * @returns {HTMLElement}
+ */
+export function againButton(tournament, onClick) {
+  return button(t(isQuestion(tournament) ? "settle.againButton" : "button.playAgain"), onClick, "primary");
+}
 
-  /** @private */
-  askToRemove() {
-    const { entrants = [] } = this.tournament;
-    const stillIn = entrants.filter((entrant) => !entrant.place && !entrant.withdrawn);
-    const who = select(Object.fromEntries(stillIn.map(({ name }) => [name, shownName(name)])));
-    const remove = () => call("RemoveEntrant", { hostToken: this.hostToken, name: who.value });
-    openDialog(
-      t("bigScreen.remove.title"),
-      field(t("bigScreen.remove.field"), who),
-      this.actionButton(t("bigScreen.remove.yes"), remove, "primary"),
-      dismissButton(t("button.cancel")),
-    );
-  }
+/**
+ * @param {string} code
+ * @param {ServerInfo} server
+ * @returns {HTMLElement | undefined} A small QR code for latecomers, if a phone could open its link.
+ */
+function lateQrCode(code, server) {
+  const url = `${publicUrl(server)}/${code}`;
+  const attributes = { class: "qr", loading: "lazy", src: qrCodeAddress(code, url), alt: t("share.qrCodeLabel") };
+  return isLocalUrl(url) ? undefined : html("img", attributes);
+}
 
-  /** @private */
-  askToEnd() {
-    const end = () => call("EndTournament", { hostToken: this.hostToken });
-    openDialog(
-      t("bigScreen.end.title"),
-      this.actionButton(t("bigScreen.end.yes"), end, "primary"),
-      dismissButton(t("button.cancel")),
-    );
-  }
+/**
+ * @param {Pairing} pairing
+ * @returns {Pairing} What the bracket draws of it.
+ */
+function withoutTime(pairing) {
+  return { ...pairing, startsIn: undefined };
+}
 
-  /**
-   * Opens another tournament on the same terms. The server leads this one's entrants and watchers to it.
-   * @private
-   * @returns {Promise<void>}
-   */
-  async openNextTournament() {
-    const { title, variant, firstTo, turnTime, pause, madeUpNames } = this.tournament;
-    const request = { title, variant, firstTo, turnTime, pause, madeUpNames, previousHostToken: this.hostToken };
-    const { code, hostToken } = await call("CreateTournament", request);
-    updateParticipation(code, { hostToken });
-    navigate(`./${code}`, { replace: true });
-  }
+/**
+ * @param {Tournament} tournament
+ * @returns {Entrant[]} Those who are away and still have to play.
+ */
+function awayAndDue({ format, entrants = [] }) {
+  return entrants.filter(({ away, place }) => away && !(format === "knockout" && place));
 }
 
 /**
  * @param {Tournament} tournament
  * @returns {string}
  */
-function headlineOf({ phase, winner, title = t("tournament.title") }) {
+function headlineOf(tournament) {
+  const { phase, format, paused } = tournament;
+  const title = shownTitle(tournament);
   if (phase === "open") {
-    return t("bigScreen.scanToJoin", { title });
+    return title ?? t("bigScreen.scanTitle");
   }
-  if (phase === "playing") {
-    return title;
+  if (phase === "finished") {
+    return describeEnding(tournament);
   }
-  return winner ? t("tournament.champion", { name: shownName(winner) }) : t("tournament.ended");
+  const parts = format === "knockout" ? [title ?? t("tournament.title")] : [title, roundTitle(tournament)];
+  return [...parts, paused && t("tournament.paused")].filter(Boolean).join(" · ");
 }
 
 /**
@@ -174,13 +245,38 @@ function headlineOf({ phase, winner, title = t("tournament.title") }) {
  * @returns {string}
  */
 function statusOf(tournament) {
-  const { phase, code, entrants = [] } = tournament;
+  const { phase, code, title, joinable, entrantCount = 0 } = tournament;
+  const away = awayAndDue(tournament).length;
+  const finalDecision = lastPairing(tournament)?.decision;
+  const terms = isQuestion(tournament) ? shownTitle(tournament) : describeTerms(tournament);
   const facts = [
-    t("bigScreen.players", { count: entrants.length }),
-    phase === "playing" ? t("bigScreen.watchCode", { code }) : describeTerms(tournament),
-    lastPairing(tournament)?.decision === "lot" && t("bigScreen.finalByCoinToss"),
+    phase === "open" && title && t("bigScreen.scanTitle"),
+    t("bigScreen.players", { count: entrantCount }),
+    away > 0 && t("bigScreen.playersAway", { count: away }),
+    phase === "open" && !isQuestion(tournament) && terms,
+    phase === "playing" && t(joinable ? "bigScreen.joinCode" : "bigScreen.watchCode", { code }),
+    phase === "finished" && terms,
+    finalDecision === "lot" && t("bigScreen.finalByCoinToss"),
+    finalDecision === "timed_out" && t("bigScreen.finalByTime"),
   ];
   return facts.filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Tournament} tournament
+ * @returns {string} What the board shows, for a screen reader.
+ */
+function spokenNews(tournament) {
+  const { phase, format, lastRound } = tournament;
+  if (phase === "finished") {
+    return describeEnding(tournament);
+  }
+  if (!lastRound) {
+    return format === "free_for_all" ? describeRule(tournament) : "";
+  }
+  return formatList(
+    lastRound.counts.map((count, index) => t("freeForAll.spokenCount", { hand: t(`throw.${THROWS[index]}`), count })),
+  );
 }
 
 /** @param {Tournament} tournament */

@@ -84,6 +84,7 @@ function waysToPlay(settings, server) {
 
   // The page plays bots in stored matches too, so without rooms only a tournament has any.
   const hasMatches = offers(server, "rooms");
+  const hasTournaments = offers(server, "tournaments");
   return html(
     "div",
     { class: "choices" },
@@ -91,8 +92,8 @@ function waysToPlay(settings, server) {
     hasMatches && choice(t("home.inviteFriend"), "friend", "rock", () => startMatch({ ...chosenTerms(), host: {} })),
     hasMatches && choice(t("home.playAnyone"), "world", "paper", () => startMatch({ ...chosenTerms(), quick: {} })),
     choice(t("code.title"), "code", "scissors", () => navigate("./#code")),
-    offers(server, "tournaments") &&
-      choice(t("home.holdTournament"), "cup", "spock wide", () => navigate("./#tournament")),
+    hasTournaments && choice(t("home.settleIt"), "scales", "settle wide", () => navigate("./#settle")),
+    hasTournaments && choice(t("home.holdTournament"), "cup", "spock wide", () => navigate("./#tournament")),
   );
 }
 

@@ -37,7 +37,7 @@ export async function invitationScreen(context) {
     await watchScreen(context);
   } else if (invitation.kind === "tournament") {
     const { showTournament } = await import("./tournament.js");
-    await showTournament(context, code);
+    await showTournament(context, code, invitation);
   } else {
     context.show(joinNotice(code, invitation));
   }

@@ -62,13 +62,15 @@ export class MatchScreen {
   /**
    * @param {Context} context
    * @param {MatchConnection} connection
-   * @param {() => void} [backToTournament] Given when the match is shown within a tournament.
+   * @param {{back: () => void, stageName?: string}} [tournament] Given when the match is shown within a tournament.
+   * A practice match has no `stageName`.
    */
-  constructor(context, connection, backToTournament) {
+  constructor(context, connection, tournament) {
     this.context = context;
     this.connection = connection;
     this.seat = connection.seat;
-    this.backToTournament = backToTournament;
+    this.backToTournament = tournament?.back;
+    this.stageName = tournament?.stageName;
     /** Aborting this stops the connection and all drawing, and leaves on the screen whatever is there. */
     this.following = new AbortController();
     this.offlineNote = html("p", { class: "complaint", "aria-live": "polite" });
@@ -156,6 +158,7 @@ export class MatchScreen {
     const { signal } = this.following;
     const view = new MatchView(this.connection.state, started, {
       seat: this.seat,
+      stageName: this.stageName,
       signal,
       actions: {
         throw: (thrown) => this.connection.throw(thrown),

@@ -1,31 +1,38 @@
-// Opens and joins a tournament, and chooses the scene (a match, the bracket or a form) that each
-// viewer sees.
+// Follows a tournament, and chooses the scene (a match, a round, the big screen or a form) that each viewer sees.
 
 import { MatchConnection } from "../connection/match.js";
-import { call, reasonOf } from "../connection/rpc.js";
-import { followTournament } from "../connection/tournament.js";
-import { liveFinalCode } from "../state/bracket.js";
-import { newToken } from "../state/codes.js";
-import { currentAccount, guestName, load, newSeat, participationIn, updateParticipation } from "../state/saved.js";
-import { html, link, loadStyleSheet, setText } from "../view/dom.js";
-import { poster } from "../view/hands.js";
+import { acceptedEntrantToken, createTournament, followTournament, joinTournament } from "../connection/tournament.js";
+import { lastPairing, liveFinalCode } from "../state/bracket.js";
+import { isSmallGroup, sameTerms } from "../state/free-for-all.js";
+import { currentAccount, guestName, load, newSeat, participationIn } from "../state/saved.js";
+import { stageName } from "../view/bracket.js";
+import { html, loadStyleSheet, setText } from "../view/dom.js";
 import { t } from "../view/language.js";
-import { form, nameField, notice } from "../view/parts.js";
-import { describeTerms } from "../view/words.js";
+import { keepAwake } from "../view/wake-lock.js";
 import { BigScreen } from "./big-screen.js";
 import { EntrantScreen } from "./entrant.js";
+import { FreeForAllScreen } from "./free-for-all.js";
+import { showJoinForm } from "./joining.js";
 import { MatchScreen } from "./match.js";
-import { navigate, refresh } from "./navigation.js";
+import { navigate } from "./navigation.js";
 
-/** @import { Context, Screen } from "./navigation.js" */
+/** @import { Context } from "./navigation.js" */
 
-/** @typedef {{update?: (tournament: Tournament) => void}} SceneView An open scene, which may want each new state. */
+/**
+ * @typedef {object} Sight What a scene knows of the tournament.
+ * @property {Tournament} state An entrant's own view, or else the whole view.
+ * @property {Tournament} [everyone] The whole view, which an entrant has only in a scene that needs it.
+ * @property {boolean} isOffline
+ */
+
+/** @typedef {{update?: (sight: Sight) => void}} SceneView An open scene, which may want each new state. */
 
 /**
  * @typedef {object} Scene One of the things that a tournament's screen can show, such as a match or the bracket.
  * @property {string} key Identifies the scene. One that is chosen again is not opened again.
  * @property {(context: Context) => SceneView} open Shows the scene.
- * @property {boolean} [isMatch] Whether it is a match, which says itself when the connection is lost.
+ * @property {boolean} [saysIfOffline] Whether it says itself when the connection is lost.
+ * @property {boolean} [needsEveryone] Whether it needs the whole view.
  * @property {boolean} [lingers] Whether it stays a moment after it is over, so that its last round can be seen.
  */
 
@@ -38,96 +45,55 @@ import { navigate, refresh } from "./navigation.js";
  */
 
 const LINGER_MS = 3500;
-/** A tournament's matches may ask for at most this many wins. */
-const MAX_FIRST_TO = 10;
 const PRACTICE_MATCH = { firstTo: 3, bot: { name: "markov" } };
-
-/**
- * Opens a new tournament on the player's chosen terms, and goes to it as its host.
- * @type {Screen}
- */
-export async function newTournamentScreen({ signal }) {
-  const { variant, firstTo } = load("terms");
-  const request = { variant, firstTo: firstTo ? Math.min(firstTo, MAX_FIRST_TO) : undefined };
-  const { code, hostToken } = await call("CreateTournament", request, { signal });
-  updateParticipation(code, { hostToken });
-  navigate(`./${code}`, { replace: true });
-}
 
 /**
  * @param {Context} context
  * @param {string} code
- * @param {{watchOnly?: boolean}} [options] With `watchOnly`, even an entrant is shown the whole bracket.
+ * @param {Invitation} [invitation] With it, someone who has no part in the tournament is asked to join. Without it,
+ * they watch.
  * @returns {Promise<void>}
  */
-export async function showTournament(context, code, { watchOnly = false } = {}) {
-  await loadStyleSheet("tournament");
-  const entrantToken = watchOnly ? undefined : await acceptedEntrantToken(code);
+export async function showTournament(context, code, invitation) {
+  const styles = [loadStyleSheet("tournament"), loadStyleSheet("free-for-all")];
+  const [entrantToken] = await Promise.all([acceptedEntrantToken(code), ...styles]);
   if (context.signal.aborted) {
     return;
   }
   const { hostToken } = participationIn(code);
-  await new TournamentScreen(context, { code, hostToken, entrantToken, watchOnly }).run();
-}
-
-/**
- * @param {string} code
- * @returns {Promise<string | undefined>} This browser's token in the tournament, if the server has let it in.
- */
-async function acceptedEntrantToken(code) {
-  const { entrantToken, joined } = participationIn(code);
-  if (!entrantToken || joined) {
-    return entrantToken;
+  if (invitation && !entrantToken && !hostToken) {
+    showJoinForm(context, { ...invitation, code, title: invitation.inviterName });
+    return;
   }
-  // A join was sent and never confirmed. It may have been refused, or only its answer may have been lost.
-  try {
-    await call("GetTournament", { token: entrantToken });
-    return entrantToken;
-  } catch (error) {
-    if (reasonOf(error) === "UNKNOWN_TOKEN") {
-      return undefined;
-    }
-    throw error;
-  }
-}
-
-/**
- * Enters the player. If the tournament takes no more entrants, that is no error: the player goes on to watch it.
- * @param {string} code
- * @param {string} playerName
- * @returns {Promise<void>}
- */
-async function join(code, playerName) {
-  const entrantToken = participationIn(code).entrantToken ?? newToken();
-  updateParticipation(code, { entrantToken });
-  try {
-    await call("JoinTournament", { code, playerName, entrantToken });
-    updateParticipation(code, { joined: true });
-  } catch (error) {
-    if (!reasonOf(error).startsWith("TOURNAMENT_")) {
-      throw error;
-    }
-  }
+  await new TournamentScreen(context, { code, hostToken, entrantToken }).run();
 }
 
 /** Follows a tournament, and swaps one scene for the next as its state changes. */
 class TournamentScreen {
   /**
    * @param {Context} context
-   * @param {{code: string, hostToken?: string, entrantToken?: string, watchOnly: boolean}} viewer
+   * @param {{code: string, hostToken?: string, entrantToken?: string}} viewer
    */
   constructor(context, viewer) {
     this.context = context;
     this.viewer = viewer;
     /** Aborting this stops the polling, and leaves the open scene where it is. */
     this.following = new AbortController();
+    /** Aborting this lets the screen go to sleep. */
+    this.awake = new AbortController();
+    this.isOffline = false;
     this.offlineNote = html("p", { class: "offline", "aria-live": "polite" });
     /** @type {Tournament | undefined} */
     this.state = undefined;
+    /**
+     * The whole view, while an entrant follows it beside their own.
+     * @type {{following: AbortController, state?: Tournament} | undefined}
+     */
+    this.everyone = undefined;
     /** @type {OpenScene | undefined} */
     this.shown = undefined;
     /**
-     * What an entrant has chosen to do while they have no match to play.
+     * What an entrant has chosen to do while it is not their turn.
      * @type {Scene | undefined}
      */
     this.pastime = undefined;
@@ -137,7 +103,7 @@ class TournamentScreen {
      */
     this.dismissedWatchCode = undefined;
     /**
-     * Makes `run` reject with the error of a match that is shown as a scene.
+     * Makes `run` reject with the error of a match that is shown as a scene, or of the whole view.
      * @type {(error: unknown) => void}
      */
     this.fail = () => {};
@@ -145,17 +111,21 @@ class TournamentScreen {
 
   /** @returns {Promise<void>} */
   async run() {
-    const { code, entrantToken } = this.viewer;
+    const { entrantToken } = this.viewer;
     this.context.signal.addEventListener("abort", () => this.stop());
-    const matchFailure = new Promise((_, reject) => {
+    keepAwake(this.awake.signal);
+    const failure = new Promise((_, reject) => {
       this.fail = reject;
     });
-    const polling = followTournament(entrantToken ? { token: entrantToken } : { code }, this.following.signal, {
+    const polling = followTournament(entrantToken ? { token: entrantToken } : this.wholeView(), this.following.signal, {
       onState: (state) => this.onState(state),
-      onConnectionLost: () => setText(this.offlineNote, t("match.offline")),
+      onConnectionLost: () => {
+        this.isOffline = true;
+        this.draw({ mayLinger: true });
+      },
     });
     try {
-      await Promise.race([polling, matchFailure]);
+      await Promise.race([polling, failure]);
     } catch (error) {
       this.stop();
       throw error;
@@ -165,7 +135,39 @@ class TournamentScreen {
   /** @private */
   stop() {
     this.following.abort();
+    this.awake.abort();
+    this.followEveryone(false);
     this.shown?.lifetime.abort();
+  }
+
+  /**
+   * @private
+   * @returns {{code: string} | {token: string}} What asks for the whole view. The host's has the typed names too.
+   */
+  wholeView() {
+    const { code, hostToken } = this.viewer;
+    return hostToken ? { token: hostToken } : { code };
+  }
+
+  /**
+   * Starts or stops following the whole view beside an entrant's own.
+   * @private
+   * @param {boolean} isWanted
+   */
+  followEveryone(isWanted) {
+    if (!isWanted) {
+      this.everyone?.following.abort();
+      this.everyone = undefined;
+    } else if (!this.everyone) {
+      const following = new AbortController();
+      this.everyone = { following };
+      /** @param {Tournament} state */
+      const onState = (state) => {
+        this.everyone = { following, state };
+        this.draw({ mayLinger: true });
+      };
+      followTournament(this.wholeView(), following.signal, { onState, onConnectionLost: () => {} }).catch(this.fail);
+    }
   }
 
   /**
@@ -173,35 +175,53 @@ class TournamentScreen {
    * @param {Tournament} state
    */
   onState(state) {
+    const { phase, nextCode } = state;
+    if (phase !== this.state?.phase) {
+      this.pastime = undefined;
+    }
+    if (phase === "finished") {
+      this.awake.abort();
+    }
     this.state = state;
-    setText(this.offlineNote, "");
-    const { nextCode } = state;
+    this.isOffline = false;
     // `nextCode` names the tournament that follows this one. The host may see it before
     // CreateTournament has returned the new host token, and must wait for that.
     if (!nextCode || (this.viewer.hostToken && !participationIn(nextCode).hostToken)) {
       this.draw({ mayLinger: true });
-      return;
+    } else {
+      this.moveOnTo(nextCode, state);
     }
-    this.following.abort();
-    this.moveOnTo(nextCode, state);
   }
 
   /**
-   * Goes to the tournament that the host has opened after this one. An entrant joins it under the same name.
+   * Opens another tournament on the same terms. The server leads this one's entrants and watchers to it.
+   * @private
+   * @returns {Promise<void>}
+   */
+  async playAgain() {
+    const state = /** @type {Tournament} */ (this.state);
+    const terms = sameTerms(this.everyone?.state ?? state);
+    const { code } = await createTournament({ ...terms, previousHostToken: this.viewer.hostToken });
+    await this.moveOnTo(code, state);
+  }
+
+  /**
+   * Goes to the tournament that the host has opened after this one, and enters an entrant in it.
    * @private
    * @param {string} nextCode
    * @param {Tournament} state
    * @returns {Promise<void>}
    */
   async moveOnTo(nextCode, state) {
+    if (this.following.signal.aborted) {
+      return;
+    }
+    this.following.abort();
     const { entrantToken, hostToken } = this.viewer;
     const me = entrantToken ? state.entrants?.[0] : undefined;
     if (me && !me.withdrawn && !participationIn(nextCode).joined) {
-      try {
-        await join(nextCode, currentAccount() ? "" : me.name);
-      } catch {
-        // The next screen offers the form to join by hand.
-      }
+      // If this fails, the next screen offers the form to join by hand.
+      await joinAgain(nextCode, state, me).catch(() => {});
     }
     if (!this.context.signal.aborted) {
       const address = entrantToken || hostToken ? `./${nextCode}` : `./${nextCode}#bracket`;
@@ -212,21 +232,25 @@ class TournamentScreen {
   /**
    * Shows the view that the tournament's state calls for.
    * @private
-   * @param {{mayLinger: boolean}} options Whether a match that is over may stay on the screen for a moment.
+   * @param {{mayLinger: boolean}} options Whether a scene that is over may stay on the screen for a moment.
    */
   draw({ mayLinger }) {
-    if (!this.state || this.following.signal.aborted) {
+    const { state, isOffline } = this;
+    if (!state || this.following.signal.aborted) {
       return;
     }
-    const scene = this.chooseScene(this.state);
+    const scene = this.chooseScene(state);
     if (scene.key !== this.shown?.scene.key) {
       if (mayLinger && this.shown?.scene.lingers) {
         this.shown.lingerTimer ??= setTimeout(() => this.draw({ mayLinger: false }), LINGER_MS);
-        return;
+      } else {
+        this.replaceScene(scene);
       }
-      this.replaceScene(scene);
     }
-    this.shown?.view.update?.(this.state);
+    const isEntrant = Boolean(this.viewer.entrantToken);
+    this.followEveryone(isEntrant && Boolean(scene.needsEveryone));
+    setText(this.offlineNote, isOffline ? t("match.offline") : "");
+    this.shown?.view.update?.({ state, everyone: isEntrant ? this.everyone?.state : state, isOffline });
   }
 
   /**
@@ -243,7 +267,7 @@ class TournamentScreen {
       signal: lifetime.signal,
       show: (...children) => {
         if (!lifetime.signal.aborted) {
-          this.context.show(...children, !scene.isMatch && this.offlineNote);
+          this.context.show(...children, !scene.saysIfOffline && this.offlineNote);
         }
       },
     });
@@ -251,59 +275,104 @@ class TournamentScreen {
   }
 
   /**
-   * Picks what to show: the viewer's own match, else the live final, else their pastime (a match
-   * that they chose to watch or practise in), else the view between matches.
+   * Picks what to show: the viewer's own match, else the live final, else their pastime, else their usual scene.
    * @private
    * @param {Tournament} state
    * @returns {Scene}
    */
   chooseScene(state) {
-    const { seatToken, phase } = state;
+    const { seatToken, yourTurn, stages = 0 } = state;
+    const latest = lastPairing(state);
     const finalCode = liveFinalCode(state);
     const isFinalDue = finalCode && finalCode !== this.dismissedWatchCode;
-    if (seatToken || isFinalDue || phase === "finished") {
+    // A pastime ends as soon as the countdown to the entrant's next match begins.
+    if (seatToken || yourTurn || isFinalDue || latest?.startsIn !== undefined) {
       this.pastime = undefined;
     }
     if (seatToken) {
       const connect = () => new MatchConnection({ seat: seatWithToken(seatToken) });
-      return { ...this.matchScene(seatToken, connect), lingers: true };
+      return { ...this.matchScene(seatToken, connect, stageName(latest?.stage ?? stages, stages)), lingers: true };
     }
     if (isFinalDue) {
-      return { ...this.watchScene(finalCode), lingers: true };
+      return { ...this.watchScene(finalCode, stageName(stages, stages)), lingers: true };
     }
-    return this.pastime ?? this.sceneBetweenMatches(state);
+    const { entrantToken } = this.viewer;
+    return this.pastime ?? (entrantToken ? this.entrantsScene(state, entrantToken) : this.bigScreenScene(state));
   }
 
   /**
-   * What to show when no match is on screen: a join form, an entrant's status, or the projector's
-   * view.
    * @private
    * @param {Tournament} state
+   * @param {string} entrantToken
    * @returns {Scene}
    */
-  sceneBetweenMatches(state) {
-    const { entrantToken, hostToken, watchOnly } = this.viewer;
-    const { phase, title = t("tournament.join.title"), entrants = [] } = state;
-    if (entrantToken) {
-      if (phase === "open" && entrants[0].withdrawn) {
-        return joinScene("rejoin", t("tournament.join.removedTitle"), state);
-      }
-      const pastimes = {
-        watch: (/** @type {string} */ watchCode) => this.startPastime(this.watchScene(watchCode)),
-        playBot: () => this.startPastime(this.practiceScene(state.variant)),
+  entrantsScene(state, entrantToken) {
+    const { hostToken } = this.viewer;
+    const { format, joinable, stages = 0, entrants = [] } = state;
+    const [me] = entrants;
+    const seeEveryone = () => this.startPastime(this.bigScreenScene(this.state ?? state, () => this.startPastime()));
+    if (format === "free_for_all" && me.place) {
+      const player = { entrantToken, seeEveryone, playAgain: this.hostsPlayAgain() };
+      return {
+        key: "rounds",
+        saysIfOffline: true,
+        needsEveryone: isSmallGroup(state) || Boolean(hostToken),
+        open: (context) => new FreeForAllScreen(context, state, player),
       };
-      return { key: "entrant", open: (context) => new EntrantScreen(context, entrantToken, pastimes) };
     }
-    if (phase === "open" && !hostToken && !watchOnly) {
-      return joinScene("join", title, state);
+    // A host who plays too still shows the lobby, and has the controls if they are off the list.
+    if (format === "free_for_all" && hostToken) {
+      return this.bigScreenScene(state);
     }
-    return { key: phase, open: (context) => new BigScreen(context, state, hostToken) };
+    if (me.withdrawn && joinable) {
+      return {
+        key: "rejoin",
+        open(context) {
+          showJoinForm(context, state, t("tournament.join.removedTitle"));
+          return {};
+        },
+      };
+    }
+    const pastimes = {
+      seeEveryone,
+      playBot: () => this.startPastime(this.practiceScene(state.variant)),
+      /** @param {Pairing} pairing */
+      watch: ({ watchCode = "", stage }) => {
+        this.startPastime(this.watchScene(watchCode, stageName(stage, this.state?.stages ?? stages)));
+      },
+    };
+    return { key: "entrant", open: (context) => new EntrantScreen(context, entrantToken, pastimes) };
   }
 
   /**
-   * Shows a match that a waiting entrant chose to watch or to practise in.
    * @private
-   * @param {Scene} scene
+   * @param {Tournament} state
+   * @param {() => void} [back] Given to an entrant who has asked to see everyone.
+   * @returns {Scene}
+   */
+  bigScreenScene(state, back) {
+    const { hostToken, entrantToken } = this.viewer;
+    const viewer = { hostToken, back, playAgain: this.hostsPlayAgain(), mayJoin: !hostToken && !entrantToken };
+    return {
+      key: state.phase,
+      needsEveryone: true,
+      lingers: !entrantToken && state.format === "free_for_all" && state.phase === "playing",
+      open: (context) => new BigScreen(context, state, viewer),
+    };
+  }
+
+  /**
+   * @private
+   * @returns {(() => Promise<void>) | undefined}
+   */
+  hostsPlayAgain() {
+    return this.viewer.hostToken ? () => this.playAgain() : undefined;
+  }
+
+  /**
+   * Shows what a waiting entrant chose to do or, with no scene, their own screen again.
+   * @private
+   * @param {Scene} [scene]
    */
   startPastime(scene) {
     this.pastime = scene;
@@ -326,10 +395,11 @@ class TournamentScreen {
   /**
    * @private
    * @param {string} watchCode
+   * @param {string} stage
    * @returns {Scene}
    */
-  watchScene(watchCode) {
-    return this.matchScene(watchCode, () => new MatchConnection({ watchCode }));
+  watchScene(watchCode, stage) {
+    return this.matchScene(watchCode, () => new MatchConnection({ watchCode }), stage);
   }
 
   /**
@@ -337,10 +407,11 @@ class TournamentScreen {
    * @private
    * @param {string} key
    * @param {() => MatchConnection} connect Called only if the scene is opened.
+   * @param {string} [stage] The name of the match's stage, unless it is for practice.
    * @returns {Scene}
    */
-  matchScene(key, connect) {
-    return { key, isMatch: true, open: (context) => this.openMatch(context, connect()) };
+  matchScene(key, connect, stage) {
+    return { key, saysIfOffline: true, open: (context) => this.openMatch(context, connect(), stage) };
   }
 
   /**
@@ -348,13 +419,13 @@ class TournamentScreen {
    * @private
    * @param {Context} context
    * @param {MatchConnection} connection
+   * @param {string} [stage]
    * @returns {SceneView}
    */
-  openMatch(context, connection) {
-    const backToTournament = () => {
-      this.pastime = undefined;
+  openMatch(context, connection, stage) {
+    const back = () => {
       this.dismissedWatchCode = connection.watchCode;
-      this.draw({ mayLinger: false });
+      this.startPastime();
     };
     connection.addEventListener("change", () => {
       // The server was caught cheating. Stop following the tournament, or its next update could
@@ -363,7 +434,7 @@ class TournamentScreen {
         this.following.abort();
       }
     });
-    new MatchScreen(context, connection, backToTournament).run().catch(this.fail);
+    new MatchScreen(context, connection, { back, stageName: stage }).run().catch(this.fail);
     return {};
   }
 }
@@ -378,31 +449,14 @@ function seatWithToken(token) {
 }
 
 /**
- * The form by which a player enters the tournament.
- * @param {string} key
- * @param {string} title
- * @param {Tournament} tournament
- * @returns {Scene}
+ * Enters the next tournament under the name that the entrant had in the last, so that one which the host replaced
+ * does not come back. Where all names are made up, the typed one is sent, since only the host sees it.
+ * @param {string} code
+ * @param {Tournament} last
+ * @param {Entrant} me
+ * @returns {Promise<void>}
  */
-function joinScene(key, title, tournament) {
-  /** @returns {Promise<void>} */
-  async function submit() {
-    await join(tournament.code, guestName());
-    refresh();
-  }
-
-  return {
-    key,
-    open({ show }) {
-      const name = tournament.madeUpNames
-        ? [html("p", {}, t("tournament.join.madeUpName"))]
-        : [nameField(""), html("small", { class: "quiet" }, t("tournament.join.nameAdvice"))];
-      const terms = html("p", {}, describeTerms(tournament));
-      const watchLink = link(t("tournament.join.watchButton"), `./${tournament.code}#bracket`);
-      show(
-        notice(poster("rock", "paper", "scissors"), title, terms, form(t("button.join"), submit, ...name), watchLink),
-      );
-      return {};
-    },
-  };
+function joinAgain(code, last, me) {
+  const hasOwnName = last.madeUpNames || me.name === currentAccount()?.name;
+  return hasOwnName ? joinTournament(code, guestName()) : joinTournament(code, me.name, { asGuest: true });
 }

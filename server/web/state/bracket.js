@@ -1,7 +1,4 @@
-// Facts that follow from a tournament's state: its stages, its final and its standings.
-
-/** Excel reads a CSV file as UTF-8 only if the file begins with this character. */
-const BYTE_ORDER_MARK = "\ufeff";
+// Facts that follow from a knock-out's state: its stages and its final.
 
 /**
  * @param {Tournament} tournament
@@ -32,36 +29,4 @@ export function liveFinalCode(tournament) {
     return undefined;
   }
   return latest?.watchCode;
-}
-
-/**
- * The entrants, best first. Those who were still in when the host ended the tournament have no place, and lead.
- * @param {Tournament} tournament
- * @returns {Entrant[]}
- */
-export function standings({ entrants = [] }) {
-  return [...entrants].sort((one, other) => (one.place ?? 0) - (other.place ?? 0));
-}
-
-/**
- * @param {Tournament} tournament
- * @param {(name: string) => string} shownName Gives a name as the screen shows it.
- * @returns {string} The standings, in the format that `rps tournament` saves.
- */
-export function resultsCsv(tournament, shownName) {
-  let csv = `${BYTE_ORDER_MARK}place,name,withdrawn\r\n`;
-  for (const { place = "", name, withdrawn = false } of standings(tournament)) {
-    csv += `${place},${csvCell(shownName(name))},${withdrawn}\r\n`;
-  }
-  return csv;
-}
-
-/**
- * Quotes a name. One that begins like a formula gets an apostrophe, so that a spreadsheet does not run it.
- * @param {string} name
- * @returns {string}
- */
-function csvCell(name) {
-  const harmless = /^[=+\-@]/.test(name) ? `'${name}` : name;
-  return `"${harmless.replaceAll('"', '""')}"`;
 }

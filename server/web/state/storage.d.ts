@@ -85,6 +85,8 @@ type Participation = {
   entrantToken?: string;
   /** Whether the server has answered the join. */
   joined?: boolean;
+  /** A throw in a free-for-all that the server has not answered yet. */
+  unsent?: { round: number; throw: Throw };
   /** When this entry was last saved, as `Date.now()` counts. */
   changed?: number;
 };

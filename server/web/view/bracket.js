@@ -1,14 +1,13 @@
-// Draws a tournament for the whole room: the names, the bracket and the podium.
+// Draws a knock-out's bracket for the whole room.
 
-import { pairingsIn, standings } from "../state/bracket.js";
-import { html, icon } from "./dom.js";
+import { pairingsIn } from "../state/bracket.js";
+import { html } from "./dom.js";
 import { formatNumber, t } from "./language.js";
-import { shownName } from "./words.js";
+import { morePlayers, nameTag } from "./names.js";
 
 /** A bracket of five stages, or 32 players, can still be read from the back of a room. */
 const MAX_STAGES_DRAWN = 5;
-const MAX_NAMES_AT_FULL_SIZE = 40;
-const PODIUM_PLACES = [1, 2, 3];
+const MAX_PAIRINGS_LISTED = 40;
 /** The last stages, from the last one backwards. */
 const NAMED_STAGES = /** @type {const} */ (["final", "semiFinal", "quarterFinal"]);
 
@@ -21,27 +20,6 @@ export function stageName(stage, stages) {
   const laterStages = stages - stage;
   const players = 2 ** (laterStages + 1);
   return t(`tournament.stage.${NAMED_STAGES[laterStages] ?? "lastPlayers"}`, { count: players });
-}
-
-/**
- * Brings a list of names up to date. A name that stays keeps its element, so that only new names are animated.
- * @param {HTMLElement} list
- * @param {Entrant[]} entrants
- */
-export function updateNames(list, entrants) {
-  const namesToAdd = new Set(entrants.map((entrant) => entrant.name));
-  for (const item of [...list.children]) {
-    const name = item.getAttribute("data-name") ?? "";
-    if (namesToAdd.has(name)) {
-      namesToAdd.delete(name);
-    } else {
-      item.remove();
-    }
-  }
-  for (const name of namesToAdd) {
-    list.prepend(html("li", { "data-name": name }, html("bdi", {}, shownName(name))));
-  }
-  list.classList.toggle("crowded", entrants.length > MAX_NAMES_AT_FULL_SIZE);
 }
 
 /**
@@ -79,11 +57,13 @@ function undecidedList(undecided) {
   // Each pairing puts one player out, and one player is left at the end.
   const playersLeft = undecided.length + 1;
   const withBothPlayers = undecided.filter((pairing) => pairing.playerOne && pairing.playerTwo);
+  const listed = withBothPlayers.slice(0, MAX_PAIRINGS_LISTED);
   return html(
     "section",
     { class: "stack" },
     html("h2", {}, t("bigScreen.playersLeft", { count: playersLeft })),
-    html("ol", { class: "many" }, ...withBothPlayers.map(pairingCard)),
+    html("ol", { class: "many" }, ...listed.map(pairingCard)),
+    morePlayers(playersLeft - 2 * listed.length),
   );
 }
 
@@ -133,7 +113,7 @@ function playerLine(pairing, name, wins) {
     const placeholder = pairing.decision === "bye" ? t("bigScreen.pairing.bye") : "…";
     return html("p", {}, html("small", {}, placeholder), score);
   }
-  const label = html("bdi", { title: shownName(name) }, shownName(name));
+  const label = nameTag(name);
   if (!pairing.winner) {
     return html("p", {}, label, score);
   }
@@ -147,21 +127,4 @@ function playerLine(pairing, name, wins) {
     );
   }
   return html("p", { class: "out" }, label, score);
-}
-
-/**
- * @param {Tournament} tournament
- * @returns {HTMLElement}
- */
-export function podium(tournament) {
-  const steps = html("ol", { class: "podium" });
-  for (const place of PODIUM_PLACES) {
-    const holders = standings(tournament).filter((entrant) => entrant.place === place);
-    if (holders.length > 0) {
-      const names = holders.map((entrant) => html("bdi", {}, shownName(entrant.name)));
-      const number = html("b", {}, formatNumber(place));
-      steps.append(html("li", { class: `rank-${place}` }, place === 1 && icon("cup"), ...names, number));
-    }
-  }
-  return steps;
 }

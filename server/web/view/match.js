@@ -50,9 +50,9 @@ import {
  * How long stage.css shakes the fists before a reveal. No throw is taken during it, so a double tap
  * throws once.
  */
-const SHAKE_MS = 600;
+export const SHAKE_MS = 600;
 /** The ending's buttons ignore taps for this long, since a tap meant for a throw could land on one. */
-const ENDING_GUARD_MS = 500;
+export const ENDING_GUARD_MS = 500;
 const CLOCK_TICK_MS = 250;
 const CLOCK_SHOWN_BELOW_MS = 120_000;
 const CLOCK_URGENT_BELOW_MS = 10_000;
@@ -96,11 +96,13 @@ export class MatchView {
   /**
    * @param {MatchState} state
    * @param {Started} started
-   * @param {{seat?: Seat, actions: MatchActions, signal: AbortSignal}} options A watcher has no seat.
+   * @param {{seat?: Seat, stageName?: string, actions: MatchActions, signal: AbortSignal}} options A watcher has no
+   * seat. A knock-out's match has a `stageName`, such as "Final".
    */
-  constructor(state, started, { seat, actions, signal }) {
+  constructor(state, started, { seat, stageName, actions, signal }) {
     this.state = state;
     this.started = started;
+    this.stageName = stageName;
     this.actions = actions;
     this.signal = signal;
     // A watcher has no seat to tell by, but no account may have a bot's name.
@@ -122,7 +124,7 @@ export class MatchView {
 
     this.stage = new Stage(this.againstBot ? botId(started.opponentName) : undefined, signal);
     this.myCard = new PlayerCard("mine", this.myLabel());
-    const theirLabel = this.againstBot ? this.sides.theirs : playerName(started.opponentName, started.opponentIsGuest);
+    const theirLabel = this.againstBot ? this.sides.theirs : this.label(started.opponentName, started.opponentIsGuest);
     this.theirCard = new PlayerCard("theirs", theirLabel);
     this.title = html("span");
     this.clock = html("span", { class: "clock", role: "timer", "aria-label": t("match.clockLabel") });
@@ -186,9 +188,20 @@ export class MatchView {
   myLabel() {
     const name = this.started.playerName;
     if (this.sides.watched) {
-      return playerName(name, this.started.playerIsGuest);
+      return this.label(name, this.started.playerIsGuest);
     }
     return name === UNNAMED_GUEST ? t("name.you") : shownName(name);
+  }
+
+  /**
+   * A tournament's guests are not marked: nearly all of its entrants are guests, and no two have the same name.
+   * @private
+   * @param {string} name
+   * @param {boolean} [isGuest]
+   * @returns {string}
+   */
+  label(name, isGuest) {
+    return playerName(name, isGuest && !this.stageName);
   }
 
   /**
@@ -198,11 +211,12 @@ export class MatchView {
   layOut() {
     const { firstTo } = this.started;
     const winsNeeded = firstTo ? html("small", {}, describeTerms({ firstTo })) : undefined;
+    const stage = this.stageName ? [html("b", { class: "stage-name" }, this.stageName), " "] : [];
     const header = html(
       "header",
       { class: "bar" },
       iconButton(t("button.leave"), "close", this.actions.leave),
-      heading(this.title, " ", winsNeeded),
+      heading(...stage, this.title, " ", winsNeeded),
       ...feedbackSwitches(),
       iconButton(t("button.help"), "help", this.actions.showHelp),
     );

@@ -155,16 +155,8 @@ export class Stage {
   }
 
   celebrate() {
-    setChildren(this.party, cup());
-    for (let index = 0; index < CONFETTI_COUNT; index++) {
-      const scrap = html("i", {
-        "--x": `${randomBetween(0, 100)}%`,
-        "--delay": `${randomBetween(0, 1.6)}s`,
-        "--turn": `${randomBetween(-700, 700)}deg`,
-        "--colour": CONFETTI_COLOURS[index % CONFETTI_COLOURS.length],
-      });
-      this.party.append(scrap);
-    }
+    const cup = svg("svg", { class: "cup", viewBox: "-96 -100 192 192" }, ...cupOnADisc());
+    setChildren(this.party, cup, ...confetti());
   }
 
   /**
@@ -260,18 +252,28 @@ function burst(shape, colour, x) {
   return group;
 }
 
-/** @returns {SVGElement} The winner's trophy. */
-function cup() {
+/** @returns {SVGElement[]} The winner's trophy, around the origin. */
+export function cupOnADisc() {
   const handles = "M-64-48H64C64-4 44 6 20 8H-20C-44 6-64-4-64-48zM-50-35C-48-14-40-8-28-5H28C40-8 48-14 50-35z";
   const stemAndBowl = "M-8 14h16l4 30h-24zM-40-60h80v30C40 4 20 20 0 20S-40 4-40-30z";
-  return svg(
-    "svg",
-    { class: "cup", viewBox: "-96 -100 192 192", "aria-hidden": "true" },
+  return [
     svg("circle", { class: "white", cy: -4, r: 92 }),
     svg("path", { class: "gold", "fill-rule": "evenodd", d: handles }),
     svg("path", { class: "gold", d: stemAndBowl }),
     svg("rect", { class: "gold", x: -32, y: 42, width: 64, height: 22, rx: 6 }),
     svg("path", { class: "white", d: SHAPES.star, transform: "translate(0 -22) scale(1.2)" }),
+  ];
+}
+
+/** @returns {HTMLElement[]} Scraps that fall through an element of the class `party`. */
+export function confetti() {
+  return Array.from({ length: CONFETTI_COUNT }, (_, index) =>
+    html("i", {
+      "--x": `${randomBetween(0, 100)}%`,
+      "--delay": `${randomBetween(0, 1.6)}s`,
+      "--turn": `${randomBetween(-700, 700)}deg`,
+      "--colour": CONFETTI_COLOURS[index % CONFETTI_COLOURS.length],
+    }),
   );
 }
 

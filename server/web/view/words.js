@@ -27,6 +27,7 @@ const TWO_WORD_NAME = /^(?<first>\w+) (?<second>\w+)(?: (?<number>[1-9]\d{0,5}))
 const FIELD_PROBLEMS = {
   "INVALID_FIELD name": "error.field.nameInvalid",
   "INVALID_FIELD player_name": "error.field.nameInvalid",
+  "INVALID_FIELD title": "error.field.questionInvalid",
   "OVER_LIMIT name": "error.field.nameTooLong",
   "OVER_LIMIT player_name": "error.field.nameTooLong",
   "OVER_LIMIT rounds": "error.field.tooManyRounds",
