@@ -188,3 +188,22 @@ async fn a_calls_log_line_has_its_reason_and_the_callers_ids() {
         assert_eq!(line["span"]["trace_id"], TRACE_ID, "{line}");
     }
 }
+
+#[test]
+fn a_bound_that_is_reached_again_and_again_is_logged_once_with_its_flag() {
+    let mut server = Server::start();
+    for _ in 0..125 {
+        server.call("GetInvitation", json!({ "code": "222222" }));
+    }
+    server.call("ListBots", json!({}));
+
+    let log = BufReader::new(server.process.stderr.take().unwrap());
+    let flags: Vec<Value> = log
+        .lines()
+        .map(Result::unwrap)
+        .take_while(|line| !line.contains("ListBots"))
+        .filter(|line| line.contains("a bound was reached"))
+        .map(|line| serde_json::from_str::<Value>(&line).unwrap()["flag"].take())
+        .collect();
+    assert_eq!(flags, ["--max-wrong-codes"]);
+}

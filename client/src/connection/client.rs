@@ -28,8 +28,7 @@ use super::{
 pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 
 /// The advice for an address that answers, but not as a gRPC server does.
-pub(crate) const PROXY_ADVICE: &str =
-    "a proxy in front of the server must pass gRPC, as the recipes in docs/hosting.md do";
+pub(crate) const PROXY_ADVICE: &str = "a proxy in front of the server must pass gRPC, as the recipes in docs/hosting.md do (a link with a path may work only in a browser)";
 
 /// A connection to a server. Clones share it, and it reconnects by itself.
 #[derive(Clone)]

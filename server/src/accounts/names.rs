@@ -190,6 +190,13 @@ mod tests {
     }
 
     #[test]
+    fn a_text_that_is_too_long_for_a_name_is_not_normalised() {
+        let config = Config::default();
+        assert!(keys_of_sought(&"\u{fdfa}".repeat(5400), &config).is_none());
+        assert!(keys_of_sought(&"a ".repeat(32), &config).is_some());
+    }
+
+    #[test]
     fn labels_bots_and_blanks_are_nobodys_name() {
         for name in [
             "guest",

@@ -16,8 +16,9 @@ use crate::{
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
+const WEEK: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// Each visitor's hourly budget of one thing: bytes, or nanoseconds. Its clones share the counts.
+/// Each visitor's budget of one thing: bytes, or nanoseconds. Its clones share the counts.
 #[derive(Clone)]
 pub(crate) struct Budget(Arc<Ledger>);
 
@@ -32,20 +33,35 @@ struct Ledger {
 
 impl Budget {
     pub(super) fn of_bytes(name: &'static str, limit: u64, metrics: &Metrics) -> Self {
-        let shown_limit = format!("{} {}", format_count(limit), things_of(name));
-        Self::new(name, limit, shown_limit, metrics)
+        let shown_limit = format!("{} {} in an hour", format_count(limit), things_of(name));
+        Self::new(name, Tally::new(limit, HOUR), shown_limit, metrics)
+    }
+
+    /// As [`Self::of_bytes`], with the `limit` for a week.
+    pub(super) fn of_weekly_bytes(name: &'static str, limit: u64, metrics: &Metrics) -> Self {
+        let shown_limit = format!("{} {} in a week", format_count(limit), things_of(name));
+        Self::new(name, Tally::new(limit, WEEK), shown_limit, metrics)
     }
 
     pub(super) fn of_time(name: &'static str, limit: Duration, metrics: &Metrics) -> Self {
-        let shown_limit = format!("{} of {}", format_duration(limit), things_of(name));
-        Self::new(name, nanoseconds(limit), shown_limit, metrics)
+        let shown_limit = format!(
+            "{} of {} in an hour",
+            format_duration(limit),
+            things_of(name)
+        );
+        Self::new(
+            name,
+            Tally::new(nanoseconds(limit), HOUR),
+            shown_limit,
+            metrics,
+        )
     }
 
-    fn new(name: &'static str, limit: u64, shown_limit: String, metrics: &Metrics) -> Self {
+    fn new(name: &'static str, tally: Tally, shown_limit: String, metrics: &Metrics) -> Self {
         Self(Arc::new(Ledger {
             name,
             shown_limit,
-            tally: Tally::new(limit, HOUR),
+            tally,
             refusals: Refusals::new(metrics.refusals(name)),
         }))
     }
@@ -74,7 +90,7 @@ impl Budget {
             return Err(errors::turned_off(&things_of(ledger.name), &own_flag));
         }
         let flag = exhausted.flag(&own_flag);
-        ledger.refusals.note(flag);
+        ledger.refusals.note(flag, caller);
         Err(errors::over_budget(
             &ledger.shown_limit,
             flag,

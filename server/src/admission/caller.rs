@@ -53,6 +53,13 @@ impl Caller {
         matches!(self, Self::Remote { is_visitor, .. } if is_visitor)
     }
 
+    pub(super) fn network(self) -> Option<IpAddr> {
+        match self {
+            Self::Remote { network, .. } => Some(network),
+            Self::Exempt => None,
+        }
+    }
+
     /// This caller once it has shown the shared key, which makes it no visitor.
     pub(crate) fn with_shared_key(mut self) -> Self {
         if let Self::Remote { is_visitor, .. } = &mut self {

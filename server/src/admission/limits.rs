@@ -7,6 +7,10 @@ use crate::{config::Config, metrics::Metrics};
 /// connection busy, and few enough that another caller's read hardly waits behind them.
 const READS_PER_CALLER: usize = 12;
 
+/// How many hours' budgets of stored bytes a visitor may use in a week. What is stored stays for a
+/// week by default, so the hourly budget alone would let one visitor fill any disk.
+const STORING_HOURS_PER_WEEK: u64 = 6;
+
 pub(crate) struct Limits {
     pub(crate) connections: Quota,
     pub(crate) streams: Quota,
@@ -24,6 +28,7 @@ pub(crate) struct Limits {
     pub(super) sent_bytes: Budget,
     pub(crate) enumerated_bytes: Budget,
     pub(crate) stored_bytes: Budget,
+    pub(super) weekly_stored_bytes: Budget,
 }
 
 impl Limits {
@@ -85,6 +90,11 @@ impl Limits {
                 budgets.max_visitor_enumerated_bytes,
             ),
             stored_bytes: bytes("visitor_stored_bytes", budgets.max_visitor_stored_bytes),
+            weekly_stored_bytes: Budget::of_weekly_bytes(
+                "visitor_stored_bytes",
+                STORING_HOURS_PER_WEEK.saturating_mul(budgets.max_visitor_stored_bytes),
+                metrics,
+            ),
         }
     }
 }

@@ -24,7 +24,7 @@ use crate::errors::ServiceError;
 /// been sent. A match's events come in smaller pieces, so a full bound never ends a match.
 const SMALL_PIECE_BYTES: usize = 8 * 1024;
 /// About what a request costs outside its own tasks: in its connection, and in the database.
-const WORK_PER_REQUEST: Duration = Duration::from_micros(150);
+const WORK_PER_REQUEST: Duration = Duration::from_micros(100);
 /// About the size of a response's headers.
 const HEADER_BYTES: u64 = 300;
 
@@ -144,10 +144,14 @@ impl Meter {
 
     /// Counts `bytes` that are about to be stored, or refuses if they are over the budget.
     pub(crate) fn store(&self, bytes: usize) -> Result<(), ServiceError> {
-        match self.admitted() {
-            Some((request, caller)) => request.limits.stored_bytes.spend(caller, bytes as u64),
-            None => Ok(()),
-        }
+        let Some((request, caller)) = self.admitted() else {
+            return Ok(());
+        };
+        let limits = &request.limits;
+        limits.weekly_stored_bytes.check(caller)?;
+        limits.stored_bytes.spend(caller, bytes as u64)?;
+        limits.weekly_stored_bytes.add(caller, bytes as u64);
+        Ok(())
     }
 
     /// Waits until few enough of the caller's other reads are at the database.
@@ -183,5 +187,34 @@ struct Unread {
 impl AsRef<[u8]> for Unread {
     fn as_ref(&self) -> &[u8] {
         &self.piece
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::IpAddr;
+
+    use tokio::time::advance;
+
+    use super::*;
+    use crate::{config::Config, metrics::Metrics};
+
+    #[tokio::test(start_paused = true)]
+    async fn a_visitor_who_never_stops_stores_six_hours_worth_in_a_week() {
+        let config = Config::default();
+        let hourly = config.budgets.max_visitor_stored_bytes as usize;
+        let meter = Meter::new(Arc::new(Limits::new(&config, &Metrics::new())));
+        let visitor = Caller::from(IpAddr::from([192, 0, 2, 1]));
+        meter.admit(visitor).unwrap();
+
+        let mut hours_of_storing = Vec::new();
+        for hour in 0..170 {
+            if meter.store(hourly).is_ok() {
+                hours_of_storing.push(hour);
+            }
+            assert!(meter.store(1).is_err());
+            advance(Duration::from_secs(3600)).await;
+        }
+        assert_eq!(hours_of_storing, [0, 1, 2, 3, 4, 5, 168, 169]);
     }
 }

@@ -192,7 +192,7 @@ impl Quota {
         if full.is_long_half {
             things.push_str(" with turns of over an hour, which is half of all");
         }
-        ledger.refusals.note(&flag);
+        ledger.refusals.note(&flag, caller);
         let limit = format_count(ledger.limit(full));
         errors::busy(format_args!(
             "{holder} reached the limit of {limit} {things} (the server's {flag})"

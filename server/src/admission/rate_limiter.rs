@@ -40,7 +40,7 @@ impl RateLimiter {
         let Err(exhausted) = self.tally.spend(caller, counts.into()) else {
             return Ok(());
         };
-        self.refusals.note(exhausted.flag(self.flag));
+        self.refusals.note(exhausted.flag(self.flag), caller);
         Err((self.refusal)(exhausted.wait))
     }
 }

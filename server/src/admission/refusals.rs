@@ -4,7 +4,9 @@ use std::{sync::Mutex, time::Duration};
 
 use prometheus_client::metrics::counter::Counter;
 use tokio::time::Instant;
+use tracing::field;
 
+use super::caller::Caller;
 use crate::lock::locked;
 
 /// The least time between two lines about one bound, so that a caller cannot flood the log.
@@ -24,14 +26,15 @@ impl Refusals {
         }
     }
 
-    /// Notes a refusal that a higher `flag` would have prevented.
-    pub(super) fn note(&self, flag: &str) {
+    /// Notes a refusal of `caller` that a higher `flag` would have prevented.
+    pub(super) fn note(&self, flag: &str, caller: Caller) {
         self.count.inc();
         let mut last_logged = locked(&self.last_logged);
         if last_logged.is_none_or(|time| time.elapsed() >= QUIET_TIME) {
             *last_logged = Some(Instant::now());
             let refused_so_far = self.count.get();
-            tracing::warn!(flag, refused_so_far, "a bound was reached");
+            let caller = caller.network().map(field::display);
+            tracing::warn!(flag, caller, refused_so_far, "a bound was reached");
         }
     }
 }

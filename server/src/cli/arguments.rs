@@ -189,6 +189,36 @@ mod tests {
     }
 
     #[test]
+    fn with_no_trusted_proxy_a_private_peer_is_not_believed() {
+        let mut headers = http::HeaderMap::new();
+        headers.insert("x-forwarded-for", "192.0.2.1".parse().unwrap());
+        let peer = [127, 0, 0, 1].into();
+        for (typed, expected) in [("None", "127.0.0.1"), ("127.0.0.1", "192.0.2.1")] {
+            let config = read("--trusted-proxy", typed).unwrap().config;
+            let source = crate::admission::Source::of(peer, &headers, &config);
+            assert_eq!(source.address.to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn only_a_bound_whose_feature_can_be_done_without_may_be_zero() {
+        for flag in [
+            "--max-rooms",
+            "--max-signups",
+            "--max-visitor-self-play-time",
+        ] {
+            assert!(read(flag, "0").is_some(), "{flag}");
+        }
+        for flag in [
+            "--max-streams",
+            "--max-connections",
+            "--max-visitor-sent-bytes",
+        ] {
+            assert!(read(flag, "0").is_none(), "{flag}");
+        }
+    }
+
+    #[test]
     fn the_default_address_is_on_loopback() {
         let arguments = read("--log", "info").unwrap();
         assert_eq!(arguments.listen.to_string(), "127.0.0.1:50051");

@@ -258,12 +258,12 @@ pub struct Budgets {
     )]
     pub max_visitor_sent_bytes: u64,
 
-    /// Most bytes added to the database
+    /// Most bytes added to the database, and six times as many in a week
     #[arg(
         long,
         env = "RPS_MAX_VISITOR_STORED_BYTES",
         value_name = "SIZE",
-        default_value = "512MiB",
+        default_value = "1GiB",
         value_parser = bytes
     )]
     pub max_visitor_stored_bytes: u64,

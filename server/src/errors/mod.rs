@@ -178,9 +178,9 @@ pub(crate) fn busy(cause: impl Display) -> ServiceError {
         .with_detail(Detail::RetryAfter(SHORT_WAIT))
 }
 
-/// The error for a visitor who has used up the hourly budget that `flag` sets to `limit`.
+/// The error for a visitor who has used up the budget that `flag` sets to `limit`.
 pub(crate) fn over_budget(limit: &str, flag: &str, wait: Duration) -> ServiceError {
-    let cause = format!("a visitor may have {limit} in an hour (the server's {flag})");
+    let cause = format!("a visitor may have {limit} (the server's {flag})");
     too_often(OVER_BUDGET, &cause, wait)
 }
 
@@ -209,7 +209,10 @@ pub(crate) fn too_many_signups(wait: Duration) -> ServiceError {
 fn too_often(reason: &'static str, cause: &str, wait: Duration) -> ServiceError {
     // The hint is rounded up, so that a caller who follows it does not come back too early.
     let seconds = wait.as_secs() + 1;
-    let message = format!("{cause}; try again in {seconds}s");
+    let message = match seconds {
+        ..=120 => format!("{cause}; try again in {seconds}s"),
+        _ => format!("{cause}; try again in {} minutes", seconds.div_ceil(60)),
+    };
     ServiceError::new(ErrorKind::ResourceExhausted, reason, message)
         .with_detail(Detail::RetryAfter(Duration::from_secs(seconds)))
 }

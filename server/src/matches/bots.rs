@@ -233,3 +233,44 @@ impl HeavySeat {
         reading.await.ok_or_else(errors::shutting_down)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::metrics::Metrics;
+
+    #[tokio::test]
+    async fn a_throw_that_loses_a_race_neither_changes_a_bot_nor_makes_it_start_again() {
+        let pool = BotPool::new(Quota::new("heavy_bots", 9, 9, &Metrics::new()), 1);
+        for name in ["markov", "champion"] {
+            let seat = || pool.seat(&setup(name, Some(7), ""), Variant::Classic);
+            let mut raced = seat().unwrap();
+            let mut undisturbed = seat().unwrap();
+            let mut history = Vec::new();
+            let rounds_read = AtomicUsize::new(0);
+            let mut bots_throw = raced.first_throw(Caller::Exempt).await.unwrap();
+            for _ in 0..40 {
+                let played = |index| {
+                    let round = history.get(index).copied()?;
+                    rounds_read.fetch_add(1, Ordering::Relaxed);
+                    Some(round)
+                };
+                let mut answers = Vec::new();
+                for &throw in Variant::Classic.throws() {
+                    let answer =
+                        raced.next_throw(Caller::Exempt, played, Some([throw, bots_throw]));
+                    answers.push((throw, answer.await.unwrap()));
+                }
+                let (stored_throw, answer) = answers[history.len() % 2];
+                history.push([stored_throw, bots_throw]);
+                let played = |index| history.get(index).copied();
+                let expected = undisturbed.next_throw(Caller::Exempt, played, None);
+                assert_eq!(answer, expected.await.unwrap(), "{name}");
+                bots_throw = answer;
+            }
+            assert_eq!(rounds_read.into_inner(), 39, "{name}");
+        }
+    }
+}

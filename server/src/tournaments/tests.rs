@@ -155,23 +155,33 @@ fn a_log_of_format_2_has_the_versions_that_it_had() {
 }
 
 #[test]
-fn only_a_lobby_or_a_free_for_all_without_a_throw_is_unused() {
-    for (mut tournament, is_unused_at_start) in [(lobby(), false), (free_for_all_lobby(), true)] {
+fn a_tournament_is_unused_until_a_match_opens_or_somebody_throws() {
+    let started = |mut tournament| {
         together(
             &mut tournament,
             &[applicant("A", "a", 1), applicant("B", "b", 1)],
         );
         assert!(tournament.is_unused());
         tournament.apply(&[tournament.drawing(&[], NOW)]);
-        assert_eq!(tournament.is_unused(), is_unused_at_start);
-        tournament.apply(&tournament.overdue(NOW).events);
-        let action = Action::Throw {
-            round: 1,
-            throw: Throw::Rock,
-        };
-        together(&mut tournament, &[Move { entrant: 0, action }]);
-        assert!(!tournament.is_unused());
-    }
+        assert!(tournament.is_unused());
+        tournament
+    };
+
+    let mut knockout = started(lobby());
+    knockout.apply(&[TournamentEvent::MatchBegan {
+        pairing: 1,
+        watch_code: "22222222".into(),
+    }]);
+    assert!(!knockout.is_unused());
+
+    let mut free_for_all = started(free_for_all_lobby());
+    free_for_all.apply(&free_for_all.overdue(NOW).events);
+    let action = Action::Throw {
+        round: 1,
+        throw: Throw::Rock,
+    };
+    together(&mut free_for_all, &[Move { entrant: 0, action }]);
+    assert!(!free_for_all.is_unused());
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! What only HTTP has: its statuses, its bodies, browsers, and HTTP/1's connections.
 
-use std::{io::Write, time::Duration};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
 
 use bytes::Bytes;
-use flate2::{Compression, write::GzEncoder};
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use http::{Request, Response};
 use http_body_util::{BodyExt, Full};
 use prost::Message;
@@ -118,6 +121,12 @@ async fn a_body_that_its_headers_misdescribe_gets_a_4xx_that_names_the_cause() {
         (&[JSON, bad_timeout], b"{}", 400, "connect-timeout-ms"),
         (&[BINARY], b"\xff", 400, "CreateMatchRequest"),
         (&[plain_text], b"{}", 415, "application/json"),
+        (
+            &[("content-type", "application/grpc-web+proto")],
+            b"",
+            415,
+            "use Connect",
+        ),
     ] {
         let response = send(&server, "POST CreateMatch", headers, body).await;
         assert_refused(&response, status, cause);
@@ -291,6 +300,28 @@ async fn binary_and_gzip_are_served_with_the_limit_counted_after_inflating() {
         "REQUEST_TOO_LARGE",
         "16384",
     );
+}
+
+#[tokio::test]
+async fn large_json_is_gzipped_for_a_caller_who_takes_that() {
+    let server = Server::start().await;
+    let create = r#"{"bot": {}, "rounds": 30}"#;
+    let created = send(&server, "POST CreateMatch", &[JSON], create).await;
+    let created: Value = serde_json::from_slice(created.body()).unwrap();
+    let token = &created["seatOneToken"];
+    let takes_gzip = [JSON, ("accept-encoding", "br, gzip")];
+    for _ in 0..30 {
+        let throw = format!(r#"{{"token": {token}, "throw": "THROW_ROCK"}}"#);
+        let small = send(&server, "POST SubmitThrow", &takes_gzip, throw).await;
+        assert!(!small.headers().contains_key("content-encoding"));
+    }
+
+    let get = format!(r#"{{"token": {token}}}"#);
+    let plain = send(&server, "POST GetMatch", &[JSON], get.clone()).await;
+    let gzipped = send(&server, "POST GetMatch", &takes_gzip, get).await;
+    assert_eq!(gzipped.headers()["content-encoding"], "gzip");
+    let inflated = io::read_to_string(GzDecoder::new(&gzipped.body()[..])).unwrap();
+    assert_eq!(inflated.as_bytes(), plain.body());
 }
 
 #[tokio::test]

@@ -18,16 +18,15 @@ pub(crate) fn run() {
     let runtime = driver::runtime_at_low_priority();
     for protocol in [Protocol::GrpcStreams, Protocol::JsonLongPolls] {
         println!("  a knock-out with spectators on {protocol:?}, beside one with none");
-        let figures = [
-            ("the server's CPU", "s"),
-            ("its peak memory", "MB"),
-            ("a stranger's p99", "ms"),
-        ];
+        let spectators = sized(1000, 20);
         compare::ratios(
-            figures,
-            || knockout(&runtime, protocol, sized(1000, 20)),
-            || knockout(&runtime, protocol, 0),
+            [("the server's CPU", "s"), ("its peak memory", "MB")],
+            || cost_of_knockout(&runtime, protocol, spectators),
+            || cost_of_knockout(&runtime, protocol, 0),
         );
+        let label = "a stranger's p99 beside that, and on an idle server";
+        let beside_knockout = || p99_beside_knockout(&runtime, protocol, spectators);
+        compare::ratio(label, "ms", beside_knockout, idle_p99);
     }
 
     let mut unread_costs = Vec::new();
@@ -47,6 +46,10 @@ pub(crate) fn run() {
     compare::ratio(label, "ms", || p99_beside_readers(&runtime), idle_p99);
 }
 
+fn entrants() -> usize {
+    sized(1024, 16)
+}
+
 fn measuring_time() -> Duration {
     sized(Duration::from_secs(4), Duration::from_millis(200))
 }
@@ -62,26 +65,27 @@ fn idle_p99() -> f64 {
     p99(&Server::start())
 }
 
-/// The server's CPU seconds and peak megabytes for one knock-out, and a stranger's p99 during
-/// another. The stranger has a knock-out of their own so that their rounds add nothing to its cost.
-fn knockout(runtime: &Runtime, protocol: Protocol, spectators: usize) -> [f64; 3] {
-    let play = |server: &Server, after_joining: &mut dyn FnMut()| {
-        runtime.block_on(async {
-            let knockout = Knockout::open(server, sized(1024, 16)).await;
-            let _audience = audience::spectate(server, &knockout, protocol, spectators).await;
-            after_joining();
-            knockout.play().await;
-        });
-    };
+/// The server's CPU seconds and peak megabytes for one knock-out.
+fn cost_of_knockout(runtime: &Runtime, protocol: Protocol, spectators: usize) -> [f64; 2] {
     let server = Server::start();
-    play(&server, &mut || {});
-    let cpu_seconds = server.process.cpu_seconds();
+    runtime.block_on(async {
+        let knockout = Knockout::open(&server, entrants()).await;
+        let _audience = audience::spectate(&server, &knockout, protocol, spectators).await;
+        knockout.play().await;
+    });
     let peak = server.process.peak_megabytes().unwrap();
+    [server.process.cpu_seconds(), peak]
+}
 
+fn p99_beside_knockout(runtime: &Runtime, protocol: Protocol, spectators: usize) -> f64 {
     let server = Server::start();
-    let mut stranger = None;
-    play(&server, &mut || stranger = Some(Stranger::start(&server)));
-    [cpu_seconds, peak, stranger.unwrap().stop()]
+    runtime.block_on(async {
+        let knockout = Knockout::open(&server, entrants()).await;
+        let _audience = audience::spectate(&server, &knockout, protocol, spectators).await;
+        let stranger = Stranger::start(&server);
+        knockout.play().await;
+        stranger.stop()
+    })
 }
 
 struct UnreadCost {
@@ -93,7 +97,7 @@ struct UnreadCost {
 fn unread_streams(runtime: &Runtime) -> (f64, UnreadCost) {
     let streams = sized(20_000, 200);
     let server = Server::start();
-    let knockout = runtime.block_on(Knockout::open(&server, sized(1024, 16)));
+    let knockout = runtime.block_on(Knockout::open(&server, entrants()));
     runtime.block_on(knockout.draw());
     let kib_before = server.process.resident_kib();
     let unread = runtime.block_on(async {

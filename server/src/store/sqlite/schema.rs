@@ -90,7 +90,7 @@ pub(super) async fn options_for_writing(
 ) -> StoreResult<SqliteConnectOptions> {
     if !file::is_writable(path) {
         return Err(StoreError::new(
-            "this user may not write to it, or to its folder; run this as the user who owns them",
+            "this user may not write to it, or to its folder; run this as the user who owns them, or give them to this user with chown",
         ));
     }
     let options = basic_options(path, lock_wait);
