@@ -7,7 +7,7 @@ import { html, link } from "../view/dom.js";
 import { poster } from "../view/hands.js";
 import { t } from "../view/language.js";
 import { throwButton } from "../view/match.js";
-import { notice } from "../view/parts.js";
+import { nameField, notice } from "../view/parts.js";
 import { describeTerms } from "../view/words.js";
 import { throwOfKey } from "./match.js";
 import { startMatch } from "./navigation.js";
@@ -35,6 +35,7 @@ export async function challengeScreen({ show, signal }) {
       t("challenge.pickTitle"),
       html("p", {}, t("challenge.pickAdvice")),
       html("p", { class: "quiet" }, describeTerms(terms)),
+      nameField(),
       html("div", { class: `controls of-${buttons.length}` }, ...buttons),
       link(t("button.home"), "./"),
     ),
