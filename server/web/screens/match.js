@@ -383,7 +383,8 @@ async function loadDebrief(started, finished, server) {
  * @returns {Throw | undefined}
  */
 export function throwOfKey(event, variant) {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) {
+  const isTyping = event.target instanceof HTMLInputElement;
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) {
     return undefined;
   }
   if (event.repeat) {

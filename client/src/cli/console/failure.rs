@@ -122,6 +122,14 @@ impl From<Error> for Failure {
             Error::Refused { message, .. } if error.reason() == "UNKNOWN_CODE" => {
                 Self::Failed(without_field_name(message).into())
             }
+            // A domain name with no scheme is most often a server behind a proxy on port 443.
+            Error::Unreachable {
+                uses_tls: false,
+                address,
+                ..
+            } if is_domain_name(address) => Self::Failed(format!(
+                "{error}; if its page opens under https://, give that URL; otherwise {HOW_TO_START}"
+            )),
             Error::Unreachable {
                 uses_tls, cause, ..
             } => {
@@ -166,6 +174,10 @@ fn without_field_name(message: &str) -> &str {
         Some((_field, cause)) => cause,
         None => message,
     }
+}
+
+fn is_domain_name(address: &str) -> bool {
+    address.contains('.') && address.contains(char::is_alphabetic) && !address.contains("://")
 }
 
 /// Guesses from the text of a connection error what the user should try next.
