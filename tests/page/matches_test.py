@@ -199,9 +199,12 @@ def test_a_dialog_keeps_the_focus_and_gives_it_back(ada, server):
 
 
 def test_a_challenge_is_played_with_only_one_page_open_at_a_time(ada, bo, server):
-    ada.open(server).type("Your name", "Ada")
-    ada.press("Invite a friend")
+    ada.open(server).press("Invite a friend")
     ada.press("Challenge in a chat instead")
+    # The S of this name must not throw scissors.
+    ada.sees("Throw first!")
+    ada.type("Your name", "Sada")
+    ada.type("Your name", "Ada")
     ada.press("Rock")
     ada.sees("Now send this link!")
     code = ada.shown_code()
