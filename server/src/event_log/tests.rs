@@ -178,7 +178,13 @@ async fn requests_that_wait_together_are_stored_together_and_answered_apart(data
     ));
 
     let entries_before = log.length();
-    let results = join_all((0..100).map(|_| count(None))).await;
+    let earlier_append = log.append_lock.lock().await;
+    let mut waiting: Vec<_> = (0..100).map(|_| Box::pin(count(None))).collect();
+    for request in &mut waiting {
+        assert!(poll_immediate(request).await.is_none());
+    }
+    drop(earlier_append);
+    let results = join_all(waiting).await;
     let accepted = results.iter().take_while(|result| result.is_ok()).count();
     assert_eq!(accepted, 96);
     assert!(results[96..].iter().all(Result::is_err));
