@@ -6,8 +6,7 @@ use rps_core::quantity::{format_count, format_duration};
 
 use super::{
     caller::Caller,
-    limits::{flag_of, things_of},
-    refusals::Refusals,
+    refusals::{Refusals, flag_of, things_of},
     tally::Tally,
 };
 use crate::{

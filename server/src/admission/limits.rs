@@ -98,14 +98,3 @@ impl Limits {
         }
     }
 }
-
-/// The flag of a bound or a budget, from its label in the metrics, such as `heavy_bots`.
-pub(super) fn flag_of(name: &str) -> String {
-    format!("--max-{}", name.replace('_', "-"))
-}
-
-/// What a bound or a budget counts, in words, from its label in the metrics.
-pub(super) fn things_of(name: &str) -> String {
-    let name = name.trim_start_matches("visitor_");
-    name.replace("self_", "self-").replace('_', " ")
-}

@@ -14,8 +14,7 @@ use rps_core::quantity::format_count;
 
 use super::{
     caller::{Caller, Share},
-    limits::{flag_of, things_of},
-    refusals::Refusals,
+    refusals::{Refusals, flag_of, things_of},
 };
 use crate::{
     errors::{self, ServiceError},

@@ -1,4 +1,4 @@
-//! Telling the operator that a bound has been reached.
+//! Naming a bound that has been reached, and telling the operator.
 
 use std::{sync::Mutex, time::Duration};
 
@@ -37,4 +37,15 @@ impl Refusals {
             tracing::warn!(flag, caller, refused_so_far, "a bound was reached");
         }
     }
+}
+
+/// The flag of a bound or a budget, from its label in the metrics, such as `heavy_bots`.
+pub(super) fn flag_of(name: &str) -> String {
+    format!("--max-{}", name.replace('_', "-"))
+}
+
+/// What a bound or a budget counts, in words, from its label in the metrics.
+pub(super) fn things_of(name: &str) -> String {
+    let name = name.trim_start_matches("visitor_");
+    name.replace("self_", "self-").replace('_', " ")
 }

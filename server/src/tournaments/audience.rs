@@ -14,8 +14,7 @@ use super::{
     feed::{Feed, Pace},
     presence::Contacts,
     roster::EntrantId,
-    rounds,
-    state::{LiveTournament, Tournament},
+    state::{LiveTournament, Tournament, rounds},
 };
 use crate::{
     admission::Token,

@@ -7,6 +7,7 @@ use rps_core::game::Timestamp;
 use super::{
     made_up, playing,
     registry::TournamentRegistry,
+    requests::Applicant,
     roster::{EntrantId, Roster, Status},
     state::{Tournament, entrant_name},
     timetable::Phase,
@@ -115,33 +116,6 @@ async fn check_token(
 fn is_present(roster: &Roster, token: &Token) -> bool {
     let holder = roster.holder_of(token);
     holder.is_some_and(|id| roster[id].status == Status::Present)
-}
-
-/// Someone who asks to join. A whole school may do so at once, so they are stored together.
-pub(super) struct Applicant {
-    /// With an empty name, the applicant gets a made-up one.
-    identity: Identity,
-    keys: NameKeys,
-    token: Token,
-    caller: Caller,
-    stored_bytes: usize,
-}
-
-impl Applicant {
-    pub(super) fn new(
-        identity: Identity,
-        token: Token,
-        caller: Caller,
-        stored_bytes: usize,
-    ) -> Self {
-        Self {
-            keys: names::keys(&identity.name),
-            identity,
-            token,
-            caller,
-            stored_bytes,
-        }
-    }
 }
 
 impl Batched<Tournament> for Applicant {

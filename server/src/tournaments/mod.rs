@@ -4,12 +4,12 @@
 //!
 //! | module | job |
 //! |---|---|
-//! | [`state`] | what a tournament's log folds to |
+//! | [`state`] | what a tournament's log folds to, and when a free-for-all's rounds open and close |
 //! | [`roster`], [`timetable`], `versions` | the parts of that state that both formats have |
 //! | [`knockout`], `driver` | the bracket; opening its matches, and storing their results |
-//! | `rounds` | opening and closing a free-for-all's rounds |
 //! | `made_up` | names for entrants who have none of their own |
 //! | [`audience`], `presence`, [`feed`] | who is connected; who is away; sharing and pacing views |
+//! | `requests` | the joins and throws that wait to be stored together |
 //! | `registry` | finding a tournament, and appending to its log |
 //! | [`hosting`], [`joining`], [`playing`] | what hosts and entrants do |
 //! | [`admin`] | what an operator, or a change to an account, does to tournaments |
@@ -25,8 +25,8 @@ mod made_up;
 pub(crate) mod playing;
 mod presence;
 mod registry;
+mod requests;
 pub(crate) mod roster;
-mod rounds;
 pub(crate) mod state;
 #[cfg(test)]
 mod tests;

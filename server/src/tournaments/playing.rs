@@ -7,6 +7,7 @@ use rps_core::{Throw, free_for_all::Rejection, game::Timestamp};
 use super::{
     audience::{Viewpoint, Visit},
     registry::TournamentRegistry,
+    requests::{Action, Move},
     roster::{EntrantId, Status},
     state::{LiveTournament, Tournament},
 };
@@ -16,24 +17,6 @@ use crate::{
     matches::{action::Refusal, stored::paired::PairedMatch},
     store::format::TournamentEvent,
 };
-
-/// An entrant's request. Thousands may come at once, so they are stored together.
-pub(super) struct Move {
-    pub(super) entrant: EntrantId,
-    pub(super) action: Action,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Action {
-    /// The entrant has called, and asks for no change.
-    Attend,
-    /// A throw for `round`, where 0 means the open one.
-    Throw {
-        round: u32,
-        throw: Throw,
-    },
-    Leave,
-}
 
 /// Notes an entrant's call. If they have been missed, it stores that they are back.
 pub(crate) async fn attend(

@@ -8,8 +8,7 @@ use super::{
     audience::Audiences,
     driver::Drivers,
     roster::EntrantId,
-    rounds,
-    state::{LiveTournament, Tournament},
+    state::{LiveTournament, Tournament, rounds},
 };
 use crate::{
     accounts::Accounts,

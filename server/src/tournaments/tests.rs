@@ -9,9 +9,9 @@ use rps_core::{
 };
 
 use super::{
-    joining::{Applicant, MAX_DEPARTURES_PER_CALLER},
-    playing::{Action, Move},
+    joining::MAX_DEPARTURES_PER_CALLER,
     presence::Contacts,
+    requests::{Action, Applicant, Move},
     state::Tournament,
 };
 use crate::{

@@ -3,7 +3,7 @@
 use rps_core::quantity::format_count;
 use rps_proto::v1::{self, Decide, Entrant, TournamentPhase, TournamentState};
 
-use super::{tournament::Standing, wording};
+use super::{standing::Standing, wording};
 use crate::{cli::console::counted, session::tournament::TournamentRound};
 
 const MAX_LEADERS: usize = 3;

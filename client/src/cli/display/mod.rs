@@ -5,6 +5,7 @@ mod debrief;
 pub(crate) mod free_for_all;
 pub(crate) mod self_play;
 pub(crate) mod sequences;
+pub(crate) mod standing;
 pub(crate) mod tournament;
 pub(crate) mod tournament_data;
 pub(crate) mod wording;

@@ -3,20 +3,11 @@
 use rps_core::quantity::format_count;
 use rps_proto::v1::{Decision, Entrant, Pairing, TournamentPhase, TournamentState};
 
-use super::free_for_all;
+use super::{free_for_all, standing::Standing};
 use crate::{
     cli::console::counted,
     session::tournament::{is_free_for_all, is_still_in},
 };
-
-/// How things stand for an entrant, so that a screen can show it without words.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Standing {
-    Waiting,
-    Through,
-    Out,
-    Won,
-}
 
 pub(crate) fn title(state: &TournamentState) -> &str {
     if state.title.is_empty() {

@@ -1,6 +1,7 @@
 //! The state that a tournament's event log adds up to, and the making of the events that change it.
 
 mod applying;
+pub(super) mod rounds;
 
 use std::sync::Arc;
 
@@ -13,11 +14,9 @@ use rps_core::{
 
 use self::applying::Changes;
 use super::{
-    joining::Applicant,
     knockout::{Knockout, PairingId},
-    playing::Move,
+    requests::{Applicant, Move},
     roster::{EntrantId, Presence, Roster, Status},
-    rounds,
     timetable::{Phase, Timetable, is_last_of_play},
     versions::Versions,
 };

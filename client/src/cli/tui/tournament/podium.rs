@@ -11,10 +11,7 @@ use rps_proto::v1::Decide;
 use super::{state::TournamentView, table::Table};
 use crate::{
     cli::{
-        display::{
-            free_for_all,
-            tournament::{self, Standing},
-        },
+        display::{free_for_all, standing::Standing, tournament},
         tui::{
             art,
             look::{self, Look},

@@ -13,10 +13,7 @@ use rps_proto::v1::TournamentPhase;
 use super::{bracket, layout, lobby, podium, rounds, state::TournamentView, timeline::Reveal};
 use crate::{
     cli::{
-        display::{
-            tournament::{self, Standing},
-            wording,
-        },
+        display::{standing::Standing, tournament, wording},
         tui::{
             button,
             look::{self, Look},

@@ -5,14 +5,12 @@
 
 use rps_core::game::Timestamp;
 
-use super::{
-    state::{LiveTournament, Tournament},
-    timetable::{NextStep, Phase},
-};
+use super::{LiveTournament, Tournament};
 use crate::{
     errors::ServiceError,
     event_log::{Entry, Fold, Registry},
     store::format::TournamentEvent,
+    tournaments::timetable::{NextStep, Phase},
 };
 
 /// The events of the step that a free-for-all is to take at `now`, if any.
@@ -50,7 +48,7 @@ fn has_nothing_to_wait_for(tournament: &Tournament) -> bool {
 }
 
 /// Takes a free-for-all's next step ahead of its deadline, if there is nothing to wait for.
-pub(super) async fn advance(
+pub(in crate::tournaments) async fn advance(
     logs: &Registry<Tournament>,
     live: &LiveTournament,
 ) -> Result<(), ServiceError> {
