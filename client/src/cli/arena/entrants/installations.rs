@@ -65,7 +65,7 @@ const SYSTEM: [&str; 42] = [
     "/sys/kernel/mm/transparent_hugepage",
 ];
 /// The parts of an installation, as patterns within the folder above its `bin`.
-const INSTALLED: [&str; 8] = [
+const INSTALLED: [&str; 9] = [
     "bin",
     "conf",
     "include",
@@ -73,6 +73,7 @@ const INSTALLED: [&str; 8] = [
     "lib64",
     "libexec",
     "pyvenv.cfg",
+    "ssl/openssl.cnf",
     "*-linux-gnu",
 ];
 const MAX_ANSWER_TIME: Duration = Duration::from_secs(60);
