@@ -299,6 +299,12 @@ class Arena(unittest.TestCase):
         self.hand_in({f"{index}.py": source for index, source in enumerate(sources)})
         node = "for (const _ of Array(30)) console.log('rps'[Math.random() * 3 | 0])"
         self.hand_in({"node.js": node})
+        by_the_clock = """#include <stdio.h>
+            #include <stdlib.h>
+            #include <time.h>
+            int main() { srand(time(0)); for (;;) printf("%c\\n", "rps"[rand() % 3]); }
+        """
+        self.hand_in({"c.c": by_the_clock, "cpp.cpp": by_the_clock})
 
         def throws(entrants, seed):
             flags = f"{entrants} --against rock --rounds 30 --seed {seed}"
@@ -307,9 +313,19 @@ class Arena(unittest.TestCase):
             }
 
         first = throws("--class class", 1)
-        self.assertEqual(throws("class/*.py class/node.js", 1), first)
+        self.assertEqual(throws("class/*", 1), first)
         for name, other in throws("--class class", 2).items():
             self.assertNotEqual(other, first[name], name)
+
+    def test_java_is_reported_unless_it_seeds_itself(self):
+        source = """class Bot { public static void main(String[] arguments) {
+            var random = new java.util.Random(%s);
+            while (true) System.out.println("rps".charAt(random.nextInt(3)));
+        } }"""
+        seed = 'Long.parseLong(System.getenv("RPS_BOT_SEED"))'
+        self.hand_in({"ada.java": source % seed, "bo.java": source % ""})
+        report = self.arena("--class class --rounds 50 --matches 1 --turn-time 30s")
+        self.assertEqual(report["unrepeatable"], ["bo.java"])
 
     def test_the_sandbox_holds_for_root_and_for_an_ordinary_user(self):
         # The class lies in a virtual environment, of which only the code is readable.
@@ -377,6 +393,8 @@ class Arena(unittest.TestCase):
             "l.ipynb": (notebook("", "def player(x):\n 1/0"), "line 2 of cell 2 of l"),
             "m.py": ("import socket\nsocket.socket()", "no network"),
             "n.py": ("hoard = b'x' * 150_000_000\noutput = 'P'", "over 100 MiB"),
+            "o.py": ("def player(x)\n return 'R'", "SyntaxError(?!.*Python 2)"),
+            "p.py": ("output = 'R' if 1 <> 2 else 'P'", "is Python 2"),
         }
         self.hand_in({name: source for name, (source, _) in cases.items()})
         flags = "--class class --check --memory 100M --turn-time 500ms --jobs 4"

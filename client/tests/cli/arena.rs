@@ -94,7 +94,10 @@ fn bad_usage_names_its_cause() {
         ("--bot rock", "at least two"),
         ("--bot nobody --bot rock", "the bots are random"),
         ("no-such-file.py", "no-such-file.py"),
-        (".", "is a folder"),
+        (
+            ".",
+            "is a folder; put --check before it if it is one student",
+        ),
         ("--rounds 0", "at least 1"),
         ("--matches 1e6", "lower --matches"),
         ("--turn-time 0", "more than 0"),
@@ -220,7 +223,7 @@ mod programs {
         assert!(made.success());
 
         // The program and its child both hold the named pipe, so it ends only when both are gone.
-        // The program writes an empty line once the child has started.
+        // The program writes an empty line once the child has started, in each of its runs.
         let program = format!(
             "exec 3> held; trap '' HUP INT TERM; (sleep 60; echo alive >&3) >&2 & echo >&3; {then}"
         );
@@ -230,13 +233,14 @@ mod programs {
         let mut pipe = BufReader::new(File::open(pipe_path).unwrap());
         let mut written = String::new();
         pipe.read_line(&mut written).unwrap();
+        assert_eq!(written, "\n");
 
         if let Some(signal) = signal {
             process.signal(signal);
         }
         assert_eq!(process.finish().status, Some(status));
         pipe.read_to_string(&mut written).unwrap();
-        assert_eq!(written, "\n");
+        assert_eq!(written.trim(), "");
     }
 
     #[test]
@@ -260,7 +264,8 @@ mod programs {
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
         }
-        Process::start(rps(&["arena"]).args(arguments).current_dir(&folder)).finish()
+        let mut command = rps(&["arena", "--no-sandbox"]);
+        Process::start(command.args(arguments).current_dir(&folder)).finish()
     }
 
     #[test]

@@ -3,6 +3,7 @@
 
 mod exports;
 mod grades;
+mod reports;
 #[cfg(target_os = "linux")]
 mod sandbox;
 
@@ -52,7 +53,8 @@ impl Class {
     fn arena(&self, flags: &str) -> Command {
         let mut command = rps(&["arena"]);
         command.args(words(flags));
-        if !cfg!(target_os = "linux") && flags.contains("--class") && !flags.contains("--no-s") {
+        let has_hand_ins = flags.contains("--class") || flags.contains("--check");
+        if !cfg!(target_os = "linux") && has_hand_ins && !flags.contains("--no-s") {
             command.arg("--no-sandbox");
         }
         command.current_dir(&self.folder);
@@ -172,8 +174,9 @@ fn source_is_compiled_once_and_run_wraps_the_compiler_and_the_program() {
     assert_contains(forfeit["error_output"][0].as_str().unwrap(), "oops");
 
     // After Bo's error, the arena asks for the compiler's version to see that the compiler works.
+    // Ada plays four matches, and one of them again.
     let commands = class.read("ran").replacen("rustc --version\n", "", 1);
-    assert_eq!(commands, "rustc -O\n".repeat(2) + &"./_rps/bot\n".repeat(4));
+    assert_eq!(commands, "rustc -O\n".repeat(2) + &"./_rps/bot\n".repeat(5));
 }
 
 #[test]

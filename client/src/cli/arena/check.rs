@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use rps_core::Variant;
+use rps_core::{Throw, Variant};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -13,8 +13,11 @@ use super::{
     entrants::{Entrant, Field, Kind},
     game::{ArenaTerms, Match, MatchResult},
     problem::Problem,
+    replay::UNREPEATABLE,
+    report::Results,
     runner::{Runner, progress_bar},
     tally::Tally,
+    tournament::Tournament,
 };
 use crate::cli::console::{self, Failure, counted};
 
@@ -29,13 +32,19 @@ enum Verdict {
     Works {
         /// Whether the program made the same throws twice from the same seed.
         repeats: bool,
-        against: Vec<Record>,
     },
     Fails {
         round: usize,
         opponent: String,
         problem: Problem,
     },
+}
+
+/// All that the check found of one program.
+struct Finding<'a> {
+    program: &'a Entrant,
+    verdict: Verdict,
+    against: Vec<Record>,
 }
 
 /// A program's rounds against one of the fixed opponents.
@@ -49,10 +58,7 @@ struct Record {
 /// One match of the check.
 struct Trial {
     opponent: Arc<Entrant>,
-    number: u32,
     length: u32,
-    /// The opponent's place among the fixed opponents, if it is one of them.
-    fixed_index: Option<usize>,
 }
 
 pub(crate) struct Check {
@@ -76,22 +82,23 @@ impl Check {
             .await?;
         drop(bar);
 
-        let checks = programs.iter().zip(&verdicts);
+        let results = self.play_fixed_opponents(jobs).await?;
+        let findings: Vec<Finding> = programs
+            .iter()
+            .zip(verdicts)
+            .map(|(program, verdict)| self.finding(program, verdict, &results))
+            .collect();
         if as_json {
-            let checks: Vec<Value> = checks
-                .map(|(program, verdict)| verdict.json(program))
-                .collect();
+            let checks: Vec<Value> = findings.iter().map(Finding::json).collect();
             console::json_line(&json!({ "checks": checks }))?;
         } else {
-            let text: String = checks
-                .map(|(program, verdict)| verdict.text(program))
-                .collect();
+            let text: String = findings.iter().map(Finding::text).collect();
             console::write(text.as_bytes())?;
         }
 
-        let failed = verdicts
+        let failed = findings
             .iter()
-            .filter(|verdict| matches!(verdict, Verdict::Fails { .. }))
+            .filter(|finding| matches!(finding.verdict, Verdict::Fails { .. }))
             .count();
         if failed > 0 {
             let total = counted(programs.len() as u64, "program");
@@ -100,30 +107,62 @@ impl Check {
         Ok(())
     }
 
+    /// Plays the very tournament that the teacher's `--against` plays, so that the marks are the
+    /// same, even for a program that fails.
+    async fn play_fixed_opponents(&self, jobs: usize) -> Result<Results, Failure> {
+        let mut results = Results::new(false);
+        if !self.field.opponents.is_empty() {
+            for program in &self.field.entrants {
+                program.forget_unsettled();
+            }
+            let tournament = Tournament::new(self.field.clone(), self.terms, self.matches_per_pair);
+            tournament.play(jobs, None, &mut results).await?;
+        }
+        Ok(results)
+    }
+
+    /// Adds a program's `results` against the fixed opponents to the verdict of its trials.
+    fn finding<'a>(
+        &self,
+        program: &'a Entrant,
+        mut verdict: Verdict,
+        results: &Results,
+    ) -> Finding<'a> {
+        if matches!(verdict, Verdict::Works { .. })
+            && let Some((opponent, forfeit)) = results.first_forfeit(&program.name)
+        {
+            verdict = Verdict::Fails {
+                round: forfeit.round,
+                opponent: opponent.to_owned(),
+                problem: forfeit.problem.clone(),
+            };
+        }
+        let against = self.field.opponents.iter().map(|opponent| Record {
+            name: opponent.name.clone(),
+            tally: results
+                .tally(&program.name, &opponent.name)
+                .unwrap_or_default(),
+        });
+        Finding {
+            program,
+            verdict,
+            against: against.collect(),
+        }
+    }
+
     /// The matches that every program plays, in order.
-    fn trials(&self) -> impl Iterator<Item = Trial> {
+    fn trials(&self) -> Vec<Trial> {
         let rounds = self.terms.rounds;
         let against_built_in = |name: &str, length: u32| Trial {
             opponent: Arc::new(Entrant::built_in(name)),
-            number: 1,
             length,
-            fixed_index: None,
         };
         let mut trials = Vec::from(OPPONENTS.map(|name| against_built_in(name, rounds)));
         for letters in openings(self.terms.variant) {
             let length = rounds.min(OPENING_ROUNDS);
             trials.push(against_built_in(&format!("script:{letters}"), length));
         }
-        let opponents = self.field.opponents.iter().enumerate();
-        let against_fixed = opponents.flat_map(move |(index, opponent)| {
-            (1..=self.matches_per_pair).map(move |number| Trial {
-                opponent: opponent.clone(),
-                number,
-                length: rounds,
-                fixed_index: Some(index),
-            })
-        });
-        trials.into_iter().chain(against_fixed)
+        trials
     }
 
     /// Plays a program's trials until it fails one.
@@ -131,7 +170,7 @@ impl Check {
         let play = async |trial: Trial| -> Result<(Trial, MatchResult), Failure> {
             let game = Match {
                 entrants: [program.clone(), trial.opponent.clone()],
-                number: trial.number,
+                number: 1,
                 length: trial.length,
                 is_first_anonymous: true,
                 terms: self.terms,
@@ -144,13 +183,6 @@ impl Check {
             .buffered(share_of_jobs);
 
         let mut first_two = Vec::new();
-        let mut against = Vec::new();
-        for opponent in &self.field.opponents {
-            against.push(Record {
-                name: opponent.name.clone(),
-                tally: Tally::default(),
-            });
-        }
         while let Some((trial, result)) = results.try_next().await? {
             if let [Some(problem), _] = result.forfeits {
                 return Ok(Verdict::Fails {
@@ -159,15 +191,12 @@ impl Check {
                     problem,
                 });
             }
-            if let Some(index) = trial.fixed_index {
-                against[index].tally += Tally::of(&result.rounds);
-            } else if first_two.len() < 2 {
+            if first_two.len() < 2 {
                 first_two.push(result.rounds);
             }
         }
         Ok(Verdict::Works {
             repeats: first_two[0] == first_two[1],
-            against,
         })
     }
 }
@@ -191,55 +220,61 @@ fn openings(variant: Variant) -> Vec<String> {
     openings
 }
 
-impl Verdict {
-    /// Words the verdict on `entrant` for a terminal. A failure names its round unless the program
-    /// could not even start, and names the opponent unless that is the usual one, `random`.
-    fn text(&self, entrant: &Entrant) -> String {
-        let mut name = entrant.name.clone();
-        if let Some(program) = entrant.description.program() {
-            name += &format!(" ({program})");
+/// Names an opponent for a student, who may not know the built-in bots that repeat their throws.
+fn in_words(opponent: &str) -> String {
+    if opponent == "rock" {
+        return "an opponent that only throws rock".to_owned();
+    }
+    let Some(letters) = opponent.strip_prefix("script:") else {
+        return opponent.to_owned();
+    };
+    let throws = letters.chars().filter_map(Throw::from_letter);
+    let names: Vec<String> = throws.map(|throw| throw.to_string()).collect();
+    format!("an opponent that repeats {}", names.join("-"))
+}
+
+impl Finding<'_> {
+    /// Words the finding for a terminal. A failure names its round unless the program could not
+    /// even start, and names the opponent unless that is the usual one, `random`.
+    fn text(&self) -> String {
+        let description = &self.program.description;
+        let mut heading = self.program.name.clone();
+        if let Some(program) = description.program() {
+            heading += &format!(" ({program})");
         }
-        let mut notes = String::new();
-        for note in &entrant.description.notes {
-            notes += &format!("  {note}\n");
+        for note in &description.notes {
+            heading += &format!("\n  {note}");
         }
-        match self {
-            Self::Works { repeats, against } => {
-                let mut text = format!("ok    {name}\n{notes}");
-                if !repeats {
-                    text += "  It plays differently from the same seed. \
-                             To repeat, seed it from RPS_BOT_SEED.\n";
-                }
-                for Record { name, tally } in against {
-                    text += &format!("  Against {name} it {tally}.\n");
-                }
-                text
-            }
-            Self::Fails {
+        let mut text = match &self.verdict {
+            Verdict::Works { repeats: true } => format!("ok    {heading}\n"),
+            Verdict::Works { repeats: false } => format!("ok    {heading}\n  {UNREPEATABLE}\n"),
+            Verdict::Fails {
                 round,
                 opponent,
                 problem,
             } => {
-                let subject = if matches!(entrant.kind, Kind::Unfit(_)) {
+                let subject = if matches!(self.program.kind, Kind::Unfit(_)) {
                     "It".to_owned()
                 } else if opponent == OPPONENTS[0] {
                     format!("In round {round} it")
                 } else {
-                    format!("In round {round} against {opponent} it")
+                    format!("In round {round} against {} it", in_words(opponent))
                 };
                 let reason = &problem.reason;
                 let details = problem.details();
-                format!("FAIL  {name}\n{notes}  {subject} {reason}.\n{details}")
+                format!("FAIL  {heading}\n  {subject} {reason}.\n{details}")
             }
+        };
+        for Record { name, tally } in &self.against {
+            text += &format!("  Against {name} it {tally}.\n");
         }
+        text
     }
 
-    fn json(&self, entrant: &Entrant) -> Value {
-        let mut object = match self {
-            Self::Works { repeats, against } => {
-                json!({"ok": true, "repeats": repeats, "against": against})
-            }
-            Self::Fails {
+    fn json(&self) -> Value {
+        let mut object = match &self.verdict {
+            Verdict::Works { repeats } => json!({"ok": true, "repeats": repeats}),
+            Verdict::Fails {
                 round,
                 opponent,
                 problem,
@@ -252,10 +287,12 @@ impl Verdict {
                 "hint": problem.hint,
             }),
         };
-        object["name"] = json!(entrant.name);
-        object["file"] = json!(entrant.description.file);
-        object["style"] = json!(entrant.description.style);
-        object["notes"] = json!(entrant.description.notes);
+        let description = &self.program.description;
+        object["name"] = json!(self.program.name);
+        object["file"] = json!(description.file);
+        object["style"] = json!(description.style);
+        object["notes"] = json!(description.notes);
+        object["against"] = json!(self.against);
         object
     }
 }

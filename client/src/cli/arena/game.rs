@@ -1,6 +1,6 @@
 //! One match between two entrants.
 
-use std::{sync::Arc, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use rps_core::{Throw, Variant, bots::Bot};
 use sha2::{Digest, Sha256};
@@ -124,9 +124,13 @@ impl Match {
         let Kind::Program(launch) = &entrant.kind else {
             return Ok(None);
         };
-        let (site, copy) = launch
-            .site_for_match()
-            .map_err(|error| Failure::Failed(format!("cannot copy {}: {error}", entrant.name)))?;
+        let (site, copy) = launch.site_for_match().map_err(|error| {
+            Failure::Failed(format!(
+                "cannot copy {} to {}: {error}; TMPDIR chooses another folder",
+                entrant.name,
+                env::temp_dir().display()
+            ))
+        })?;
         Ok(Some(Seat {
             launch,
             site,

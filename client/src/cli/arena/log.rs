@@ -44,6 +44,9 @@ pub(crate) struct LogEntry {
     pub(crate) error_output: [Vec<String>; 2],
     #[serde(default)]
     pub(crate) hints: [Option<String>; 2],
+    /// Whether this match was played again for a seat, which then threw differently.
+    #[serde(default)]
+    pub(crate) unrepeatable: [bool; 2],
     /// The short names that tables show.
     pub(crate) labels: Option<[String; 2]>,
     #[serde(default)]

@@ -3,7 +3,7 @@
 //! `hand_ins` reads a class's export, and `entrants` turns files into commands. `game` plays one
 //! match, `runner` plays several at a time, and `tournament` schedules the pairs. Each match becomes
 //! a line of the `log`, and the `report` is made from those lines alone. `check` tries programs out
-//! in place of a tournament.
+//! in place of a tournament, and `replay` finds those that a seed does not repeat.
 
 mod check;
 mod entrants;
@@ -13,6 +13,7 @@ mod language;
 pub(crate) mod log;
 mod output_file;
 mod problem;
+mod replay;
 pub(crate) mod report;
 mod runner;
 mod tally;

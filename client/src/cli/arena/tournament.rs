@@ -9,6 +9,7 @@ use super::{
     entrants::{Entrant, Field},
     game::{ArenaTerms, Match, MatchResult},
     log::{Log, LogEntry, Settings},
+    replay,
     report::Results,
     runner::{Runner, progress_bar},
 };
@@ -61,8 +62,13 @@ impl Tournament {
     ) -> Result<(), Failure> {
         let runner = Runner::new(jobs);
         let play = async |fixture| -> Result<LogEntry, Failure> {
-            let result = runner.play(self.match_for(fixture)).await?;
-            Ok(self.log_entry(fixture, result))
+            let game = self.match_for(fixture);
+            let result = runner.play(game.clone()).await?;
+            let unrepeatable = [
+                replay::differs(&runner, &game, &result, 0).await?,
+                replay::differs(&runner, &game, &result, 1).await?,
+            ];
+            Ok(self.log_entry(fixture, result, unrepeatable))
         };
         let bar = progress_bar(self.total_matches(), "matches");
         let mut forfeits = 0u32;
@@ -137,7 +143,12 @@ impl Tournament {
         }
     }
 
-    fn log_entry(&self, fixture: Fixture, result: MatchResult) -> LogEntry {
+    fn log_entry(
+        &self,
+        fixture: Fixture,
+        result: MatchResult,
+        unrepeatable: [bool; 2],
+    ) -> LogEntry {
         let entrants = fixture.entrant_indexes.map(|index| &self.players[index]);
         let letters_of = |seat: usize| -> String {
             let throws = result.rounds.iter().map(|round| round[seat]);
@@ -151,6 +162,7 @@ impl Tournament {
             throws: [letters_of(0), letters_of(1)],
             error_output: [Vec::new(), Vec::new()],
             hints: [None, None],
+            unrepeatable,
             labels: Some(entrants.map(|entrant| entrant.label.clone())),
             programs: entrants.map(|entrant| entrant.description.clone()),
             entrant_indexes: fixture.entrant_indexes,

@@ -85,11 +85,78 @@ fn a_mark_depends_on_neither_the_class_nor_the_name_and_is_the_same_at_home() {
     assert_eq!(in_class[0]["against"], in_class[1]["against"]);
 
     class.write("mine.sh", BY_SEED);
-    let at_home = class.run(&format!("--check mine.sh {flags}")).ok();
+    let at_home = class
+        .run(&format!("--check mine.sh --no-sandbox {flags}"))
+        .ok();
     let at_home = &json_lines(&at_home)[0]["checks"][0]["against"][0];
     for key in ["name", "won", "lost", "drawn"] {
         assert_eq!(at_home[key], in_class[0]["against"][0][key]);
     }
+}
+
+#[test]
+fn a_program_that_fails_gets_its_mark_at_home_too() {
+    // Bo passes every trial, and fails only against the teacher's five scissors after a rock.
+    let bo = "while echo rock; read theirs; do seen=$seen$theirs
+        [ $seen = rockscissorsscissorsscissorsscissorsscissors ] && exit 3; done; exit 0";
+    let class = Class::of(&[("ada/bot.sh", CRASHES_AT_PAPER), ("bo/bot.sh", bo)]);
+    class.write("teacher.sh", "echo rock; yes scissors");
+    let flags = "--against cycle --against teacher.sh --rounds 9 --matches 2 --seed 5";
+    for row in standings(&class.run(&format!("--class class {flags} --json")).ok()) {
+        let student = row["name"].as_str().unwrap();
+        let at_home = class.run(&format!("--check class/{student} {flags}"));
+        at_home.fails(1, "1 of 1 program failed");
+        for pairing in row["against"].as_array().unwrap() {
+            let name = pairing["name"].as_str().unwrap();
+            let [won, lost, drawn] = ["won", "lost", "drawn"].map(|key| &pairing[key]);
+            let mark = format!("Against {name} it won {won}, lost {lost}, drew {drawn} (");
+            assert_contains(&at_home.out, &mark);
+        }
+    }
+}
+
+#[test]
+fn every_report_names_a_program_that_its_seed_does_not_repeat_and_no_other() {
+    let by_chance = "tr -dc rps < /dev/urandom | fold -w 1";
+    // Ada's throws change with Bo's, which is no fault of hers.
+    let class = Class::of(&[
+        ("ada.sh", "echo rock; cat"),
+        ("bo.sh", by_chance),
+        ("cy.sh", BY_SEED),
+    ]);
+    let outputs = "--out r.json --out r.csv --out r.html --log log";
+    let mut arena = class.arena(&format!("--class class --rounds 300 --matches 2 {outputs}"));
+    let text = Process::start(arena.env("LC_ALL", "C")).finish().ok();
+    assert_eq!(
+        json_lines(&class.read("r.json"))[0]["unrepeatable"],
+        json!(["bo.sh"])
+    );
+    for report in [&text, &class.read("r.html")] {
+        assert_contains(report, "do not repeat: bo.sh.");
+    }
+    for row in class.read("r.csv").lines() {
+        let is_noted = row.contains("plays differently from the same seed");
+        assert_eq!(is_noted, row.contains(",bo.sh,lines,"), "{row}");
+    }
+    assert_eq!(class.run("--from log").ok(), text);
+}
+
+#[test]
+fn equal_means_share_a_rank_and_a_step_of_the_podium() {
+    let class = Class::of(&[
+        ("ada.sh", "yes p"),
+        ("bo.sh", "yes s"),
+        ("cy.sh", "yes r"),
+        ("di.sh", "yes p"),
+    ]);
+    let flags = "--class class --against rock --rounds 2 --json --out r.html";
+    assert_eq!(column(&class.run(flags).ok(), "rank"), json!([1, 1, 3, 4]));
+    let html = class.read("r.html");
+    assert_contains(
+        &html,
+        r##"ada.sh</bdi></a><a href="#bot-2"><bdi>di.sh</bdi></a><p><b>1</b>"##,
+    );
+    assert_contains(&html, "id=\"bot-2\">\n<h3>1. <bdi>di.sh");
 }
 
 #[test]
@@ -100,8 +167,8 @@ fn a_check_tries_every_opening_and_always_says_the_same() {
     let class = Class::of(&[("ada.sh", program)]);
     let in_class = class.run("--class class --check --rounds 5");
     in_class.fails(1, "1 of 1 program failed");
-    let verdict =
-        "In round 4 against script:ssp it crashed (exit status: 127), at line 2 of ada.sh.";
+    let verdict = "In round 4 against an opponent that repeats scissors-scissors-paper \
+        it crashed (exit status: 127), at line 2 of ada.sh.";
     assert_contains(&in_class.out, verdict);
     assert_contains(&class.run("--check class/ada.sh --rounds 5").out, verdict);
 }

@@ -92,6 +92,18 @@ fn a_students_program_is_in_the_sandbox_as_an_opponent_too() {
 }
 
 #[test]
+fn a_plain_file_is_said_to_run_outside_and_its_folder_runs_inside() {
+    let class = Class::of(&[("kit/bot.sh", "touch \"$TMPDIR/../escaped\" 2>&-; yes rock")]);
+    class.run("--check class/kit --rounds 2").ok();
+    assert!(!class.path("escaped").exists());
+    for flags in ["--check", "--against rock"] {
+        let ran = class.run(&format!("class/kit/bot.sh --rounds 2 {flags}"));
+        ran.fails(0, "runs with your rights");
+        ran.fails(0, "give its folder to --check");
+    }
+}
+
+#[test]
 fn a_compiler_is_in_the_sandbox_too() {
     let class = Class::of(&[("ada.rs", "fn main() { loop { println!(\"paper\") } }")]);
     class.write("secret", "paper");
@@ -177,6 +189,8 @@ fn without_a_sandbox_a_class_is_refused_until_the_user_chooses() {
         refused.fails(2, "--run");
         class.run(&format!("{flags} --no-sandbox")).ok();
         class.run_wrapped(flags, "env").ok();
+        let at_home = class.run("--check class --rounds 2");
+        at_home.fails(0, "run with your rights");
     };
     thread::scope(|scope| scope.spawn(on_an_old_kernel).join().unwrap());
 }

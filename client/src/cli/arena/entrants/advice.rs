@@ -13,7 +13,7 @@ const SEGMENTATION_FAULT: i32 = 139;
 const SIGNS_OF_PYTHON_2: [&str; 12] = [
     "Missing parentheses in call to",
     "multiple exception types must be parenthesized",
-    "inconsistent use of tabs and spaces",
+    "parameters cannot be parenthesized",
     "name 'raw_input' is not defined",
     "name 'xrange' is not defined",
     "name 'reduce' is not defined",
@@ -122,10 +122,11 @@ fn exit_hint(
 
 /// Advises on the exception that ended a Python program, if it is a common one.
 fn python_exception_hint(language: Language, error_output: &[String]) -> Option<&'static str> {
+    const PYTHON_2: &str = "That line is Python 2, and the file is run as Python 3.";
     // A traceback ends with a line such as "NameError: name 'x' is not defined".
     let message = error_output.last()?;
     if mentions(message, &SIGNS_OF_PYTHON_2) {
-        return Some("That line is Python 2, and the file is run as Python 3.");
+        return Some(PYTHON_2);
     }
     if mentions(message, &SIGNS_OF_TRUE_DIVISION) {
         return Some("In Python 2, n/2 was a whole number. This is Python 3: write n//2.");
@@ -138,9 +139,9 @@ fn python_exception_hint(language: Language, error_output: &[String]) -> Option<
         "ModuleNotFoundError" => {
             Some("Install that module where the arena runs, or hand it in beside the program.")
         }
-        "SyntaxError" | "IndentationError" | "TabError" => {
-            Some("Correct that line: the file is run as Python 3, not Python 2.")
-        }
+        "SyntaxError" if error_output.iter().any(|line| line.contains(" <> ")) => Some(PYTHON_2),
+        "SyntaxError" | "IndentationError" => Some("Correct that line, or the one before it."),
+        "TabError" => Some("Indent with spaces only, or with tabs only."),
         _ if message.starts_with("the script's output is None") => {
             Some("Set output in every round, the first too.")
         }

@@ -1,6 +1,9 @@
 //! One participant in the arena, and what the tournament has learned about it so far.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{
+    Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, Ordering},
+};
 
 use rps_core::{Throw, text::printable};
 
@@ -28,6 +31,7 @@ pub(crate) struct Entrant {
     /// The history as it was at [`Self::settle`]. Only this decides how a match is played, since
     /// the order in which matches end differs from run to run.
     settled: Mutex<History>,
+    is_replayed: AtomicBool,
 }
 
 pub(crate) enum Kind {
@@ -64,11 +68,26 @@ impl Entrant {
             is_in_class: false,
             latest: Mutex::default(),
             settled: Mutex::default(),
+            is_replayed: AtomicBool::new(false),
         }
     }
 
     pub(crate) fn built_in(name: &str) -> Self {
         Self::new(&name.to_ascii_lowercase(), Kind::BuiltIn(name.to_owned()))
+    }
+
+    /// A bot that makes the throws of `letters` under this entrant's name, which keeps the seeds of
+    /// its matches the same.
+    pub(crate) fn stand_in(&self, letters: &str) -> Self {
+        Self {
+            name: self.name.clone(),
+            ..Self::built_in(&format!("script:{letters}"))
+        }
+    }
+
+    /// Returns true once for a program, and never for a built-in bot, which always repeats.
+    pub(crate) fn claim_replay(&self) -> bool {
+        matches!(self.kind, Kind::Program(_)) && !self.is_replayed.swap(true, Ordering::Relaxed)
     }
 
     /// Records how the entrant's part in a match went, so that the arena can stop waiting for a
@@ -88,6 +107,11 @@ impl Entrant {
     /// Lets the matches so far bear on later ones. Call this only while no match is being played.
     pub(crate) fn settle(&self) {
         *lock(&self.settled) = *lock(&self.latest);
+    }
+
+    /// Keeps the matches since [`Self::settle`] from bearing on later ones.
+    pub(crate) fn forget_unsettled(&self) {
+        *lock(&self.latest) = *lock(&self.settled);
     }
 
     pub(crate) fn has_thrown(&self) -> bool {

@@ -61,6 +61,7 @@ pub(crate) struct Entries {
 }
 
 /// Everyone who plays, ready to start.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub(crate) entrants: Vec<Arc<Entrant>>,
     /// The fixed opponents, who get no rank. If there are any, the entrants play only these.
@@ -201,7 +202,12 @@ impl Entries {
         private.extend(self.against.iter().filter(|path| path.exists()).cloned());
         match Installations::new(self.scratch()?, private).await {
             Ok(installations) => Ok(Isolation::Sandbox(installations)),
-            Err(_) if self.class.is_none() => Ok(Isolation::None),
+            Err(cause) if self.class.is_none() => {
+                console::note(format!(
+                    "rps: no sandbox can be had here ({cause}), so programs run with your rights"
+                ));
+                Ok(Isolation::None)
+            }
             Err(cause) => Err(Failure::BadInput(format!(
                 "--class: no sandbox can be had here ({cause}); give one of your own with --run, \
                  or run the programs with your rights with --no-sandbox"
@@ -294,6 +300,13 @@ impl Entries {
             };
             submissions.push(self.submission_at(name, path, self.run.clone()));
         }
+        let is_plain = |it: &Submission| matches!(it, Submission::File { template: None, .. });
+        if !self.no_sandbox && submissions.iter().any(is_plain) {
+            console::note(
+                "rps: a plain file runs with your rights, outside the sandbox. For someone else's\n\
+                 work, give its folder to --check, or the whole class to --class.",
+            );
+        }
         Ok(submissions)
     }
 
@@ -304,7 +317,9 @@ impl Entries {
         let metadata = fs::metadata(path).map_err(|error| error.to_string())?;
         if metadata.is_dir() && self.run.is_none() && purpose == Purpose::Tournament {
             return Err(
-                "this is a folder; put --class before it to enter all that is in it".into(),
+                "this is a folder; put --check before it if it is one student's work, \
+                 or --class if it holds a whole class's"
+                    .into(),
             );
         }
         if self.run.is_some() && path.to_str().is_none() {

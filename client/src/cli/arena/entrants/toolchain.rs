@@ -119,12 +119,15 @@ impl Toolchain<'_> {
                 format!("node --require {seeding} {file}")
             }
             Language::C => {
-                let arguments = format!("-O2 -w -o {binary} -x c {file}{helpers} -lm");
+                let seeding = self.seeding_for_c()?;
+                let arguments = format!("-O2 -w -o {binary} -x c {file}{helpers}{seeding} -lm");
                 self.run("cc", &arguments, "compiled").await?;
                 binary
             }
             Language::Cpp => {
-                let arguments = format!("-O2 -w -std=gnu++20 -o {binary} -x c++ {file}{helpers}");
+                let seeding = self.seeding_for_c()?;
+                let arguments =
+                    format!("-O2 -w -std=gnu++20 -o {binary} -x c++ {file}{helpers}{seeding}");
                 self.run("c++", &arguments, "compiled").await?;
                 binary
             }
@@ -151,6 +154,15 @@ impl Toolchain<'_> {
             set_mode(&binary_path, 0o755)?;
         }
         Ok(self.wrap(&command))
+    }
+
+    /// The compiler's arguments that link `seed.c` in. Other systems' linkers may lack `--wrap`.
+    fn seeding_for_c(&self) -> io::Result<String> {
+        if !cfg!(target_os = "linux") {
+            return Ok(String::new());
+        }
+        let source = self.write_build_file("seed.c", include_str!("seed.c"))?;
+        Ok(format!(" {source} -Wl,--wrap=srand"))
     }
 
     /// The language's usual interpreter, or `bash` for a shell script whose first line asks for it.

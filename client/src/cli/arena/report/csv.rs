@@ -112,8 +112,25 @@ fn error_cell(standing: &Standing) -> String {
     let Some(forfeit) = &standing.player.first_forfeit else {
         return String::new();
     };
-    let error_output = forfeit.problem.error_output.join(" | ");
-    format!("It {}. {error_output}", forfeit.problem.reason)
+    let reason = &forfeit.problem.reason;
+    match cause(&forfeit.problem.error_output) {
+        Some(cause) => format!("It {reason}. {cause}"),
+        None => format!("It {reason}."),
+    }
+}
+
+/// The line of error output that says what went wrong: the last exception, else a compiler's first
+/// error, else the program's last words. Calls and quoted source are indented, under a heading.
+fn cause(error_output: &[String]) -> Option<&String> {
+    let mut lines = error_output.iter().filter(|line| {
+        !line.starts_with(' ') && !line.ends_with(':') && !line.starts_with("note: ")
+    });
+    let exception = lines
+        .clone()
+        .rfind(|line| line.contains("Error") || line.contains("Exception"));
+    exception
+        .or_else(|| lines.clone().find(|line| line.contains("error")))
+        .or_else(|| lines.next_back())
 }
 
 fn number_cell(value: Option<f64>) -> String {

@@ -8,7 +8,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// A two-sided 95% interval leaves 2.5% of the distribution above it.
 const UPPER_QUANTILE: f64 = 0.975;
 /// More than a sum of means can be off by, and less than two different means can differ by.
-const ROUNDING_ERROR: f64 = 1e-9;
+pub(super) const ROUNDING_ERROR: f64 = 1e-9;
 
 /// Running sums of one pair's scores. They are integers, so the order in which matches end cannot
 /// change how they round.

@@ -8,12 +8,12 @@ use minijinja::{Environment, Value, context};
 use super::{
     results::{Example, PlotPoint},
     standings::{Pairing, Player, Report, Standing},
-    text::{heading, margin, rule_for_forfeits, signed},
+    text::{caveat_on_seed, heading, margin, rule_for_forfeits, signed},
 };
 
 /// The size of a match's plot, in the units of the template's SVG.
 const PLOT_WIDTH: u32 = 300;
-const PLOT_HEIGHT: i32 = 100;
+const PLOT_HEIGHT: i64 = 100;
 
 pub(super) fn page(report: &Report) -> Result<String, minijinja::Error> {
     let table = &report.standings;
@@ -26,7 +26,9 @@ pub(super) fn page(report: &Report) -> Result<String, minijinja::Error> {
         zero => scale.position(0.0),
         ranked => table.iter().map(bot).collect::<Value>(),
         opponents => report.opponents.iter().map(player_values).collect::<Value>(),
+        forfeiters => report.forfeiters().count(),
         rule_for_forfeits => rule_for_forfeits(report),
+        caveat_on_seed => caveat_on_seed(report),
     };
     Environment::new().render_named_str("report.html", include_str!("report.html"), values)
 }
@@ -128,26 +130,30 @@ fn plot_values(example: &Example, rounds: u32) -> Option<Value> {
     if end.round == 0 {
         return None;
     }
-    let scores = example.plot.iter().map(|point| point.score);
-    let low = scores.clone().min()?;
+    let scores = example.plot.iter().map(|point| i64::from(point.score));
+    let low = scores.clone().min()?.min(example.score);
     let high = scores.max()?;
     // In SVG, y grows downwards.
-    let y_of = |score: i32| PLOT_HEIGHT * (high - score) / (high - low).max(1);
+    let y_of = |score: i64| PLOT_HEIGHT * (high - score) / (high - low).max(1);
+    let x_of = |round: u32| PLOT_WIDTH * round / rounds;
 
     let mut points = String::new();
     for point in &example.plot {
-        let x = PLOT_WIDTH * point.round / end.round;
-        points += &format!("{x},{} ", y_of(point.score));
+        points += &format!("{},{} ", x_of(point.round), y_of(point.score.into()));
     }
     Some(context! {
         points => points,
+        last_x => x_of(end.round),
+        last_y => y_of(end.score.into()),
+        final_y => y_of(example.score),
         zero => y_of(0),
         low => low,
         high => high,
+        rounds => rounds,
         played => end.round,
-        is_cut_short => end.round < rounds,
+        forfeited => i64::from(end.score) - example.score,
         number => example.number,
-        earned => signed(end.score.into(), 0),
+        score => signed(example.score as f64, 0),
         habit => example.habit.map(|habit| habit.to_string()),
     })
 }

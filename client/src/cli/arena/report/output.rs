@@ -28,7 +28,7 @@ pub(crate) fn print(report: &Report, format: PrintFormat) -> Result<(), Failure>
             // This table has no column for verdicts, so they are explained on standard error.
             let rule = text::rule_for_forfeits(report).map(|sentence| sentence + "\n");
             console::prompt(rule.unwrap_or_default());
-            console::prompt(text::forfeits(report) + &text::choices(report));
+            console::prompt(text::forfeits(report) + &text::notes(report));
             console::write(&csv::plain(report)?)
         }
     }

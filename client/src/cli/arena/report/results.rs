@@ -38,6 +38,7 @@ pub(super) struct Record {
     pub(super) label: String,
     pub(super) description: Description,
     pub(super) against: BTreeMap<BotId, HeadToHead>,
+    pub(super) is_unrepeatable: bool,
     pub(super) forfeits: u32,
     /// The forfeit that comes first in the schedule. Which match happened to end first would differ
     /// from run to run.
@@ -57,19 +58,20 @@ pub(super) struct HeadToHead {
     pub(super) worst_match: Option<Box<Example>>,
 }
 
-pub(super) struct RecordedForfeit {
+pub(crate) struct RecordedForfeit {
     /// The match's number, how far apart its players are among the entrants, and the opponent's
     /// place there, which together sort as the schedule does.
     schedule_order: (u32, usize, usize),
     pub(super) opponent: BotId,
-    pub(super) round: usize,
-    pub(super) problem: Problem,
+    pub(crate) round: usize,
+    pub(crate) problem: Problem,
 }
 
 /// One match as one of its bots played it, for the web page to show.
 #[derive(Clone)]
 pub(super) struct Example {
-    score: i64,
+    /// The final score, with any rounds that the bot forfeited.
+    pub(super) score: i64,
     /// Which of the pair's matches it was.
     pub(super) number: u32,
     /// The running score, from round 0 to the last round that was finished.
@@ -114,9 +116,23 @@ impl Results {
                 let score = tallies[seat].score();
                 head_to_head.keep_if_worst(entry, seat, score, self.settings.variant);
             }
+            record.is_unrepeatable |= entry.unrepeatable[seat];
             record.add_any_forfeit(entry, seat, opponent);
         }
         Ok(())
+    }
+
+    /// The rounds of the bot called `name` against `opponent`, if the two have met.
+    pub(in crate::cli::arena) fn tally(&self, name: &str, opponent: &str) -> Option<Tally> {
+        let record = &self.records[*self.ids_by_name.get(name)?];
+        Some(record.against.get(self.ids_by_name.get(opponent)?)?.tally)
+    }
+
+    /// The first forfeit of the bot called `name`, after the name of its opponent in that match.
+    pub(crate) fn first_forfeit(&self, name: &str) -> Option<(&str, &RecordedForfeit)> {
+        let record = &self.records[*self.ids_by_name.get(name)?];
+        let forfeit = record.first_forfeit.as_ref()?;
+        Some((&self.records[forfeit.opponent].name, forfeit))
     }
 
     /// Returns the id of the bot in `seat`, and starts a record for it if it is new.

@@ -6,12 +6,13 @@
 use serde::Serialize;
 
 use super::{
-    estimate::{Estimate, Sample},
+    estimate::{Estimate, ROUNDING_ERROR, Sample},
     results::{BotId, Example, HeadToHead, Record, Results},
 };
 use crate::cli::arena::{
     log::{Description, Settings},
     problem::Problem,
+    replay::UNREPEATABLE,
     tally::Tally,
 };
 
@@ -23,6 +24,8 @@ pub(crate) struct Report {
     pub(super) played: u64,
     /// The bots that forfeited, and against which results therefore count in no mean.
     pub(super) left_out: Vec<String>,
+    /// The programs that were seen to play differently from the same seed.
+    pub(super) unrepeatable: Vec<String>,
     /// Every entrant, best first.
     pub(super) standings: Vec<Standing>,
     /// The fixed opponents, which have no rank.
@@ -46,6 +49,7 @@ pub(super) struct Player {
 /// One bot's row in the ranking.
 #[derive(Serialize)]
 pub(super) struct Standing {
+    /// One more than the number of bots with a higher mean, so that equal means share a rank.
     pub(super) rank: usize,
     #[serde(flatten)]
     pub(super) player: Player,
@@ -106,7 +110,7 @@ impl Report {
             .iter()
             .filter_map(|name| ids_by_name.get(name).copied())
             .collect();
-        // The bots are in order of name, which decides between equal means.
+        // The bots are in order of name, in which those of equal means are listed.
         let mut ranked: Vec<BotId> = ids_by_name.values().copied().collect();
         ranked.retain(|id| !fixed.contains(id));
         let mut left_out = ranked.clone();
@@ -122,10 +126,14 @@ impl Report {
         ranked.sort_by(|&one, &two| means[two].total_cmp(&means[one]));
         let columns = if fixed.is_empty() { &ranked } else { &fixed };
         let name_of = |&id: &BotId| results.records[id].name.clone();
+        let unrepeatable = ids_by_name
+            .values()
+            .filter(|&&id| results.records[id].is_unrepeatable);
         Self {
             settings: results.settings.clone(),
             played: results.matches_played,
             left_out: left_out.iter().map(name_of).collect(),
+            unrepeatable: unrepeatable.map(name_of).collect(),
             standings: league.standings(&ranked, columns),
             opponents: fixed.iter().map(|&id| league.player(id)).collect(),
         }
@@ -194,22 +202,26 @@ impl<'a> League<'a> {
 
     /// The rows for `ranked`, which is in order of rank, with results against each of `columns`.
     fn standings(&self, ranked: &[BotId], columns: &[BotId]) -> Vec<Standing> {
-        let mut standings = Vec::new();
+        let mut standings: Vec<Standing> = Vec::new();
         let mut tier = 0;
         let mut best_of_tier = None;
         for (index, &own) in ranked.iter().enumerate() {
-            if best_of_tier.is_none_or(|best| !self.are_tied(best, own)) {
+            let overall = self.overall(own);
+            let equal = standings
+                .last()
+                .filter(|above| above.mean - overall.mean < ROUNDING_ERROR);
+            let rank = equal.map_or(index + 1, |above| above.rank);
+            if equal.is_none() && best_of_tier.is_none_or(|best| !self.are_tied(best, own)) {
                 tier += 1;
                 best_of_tier = Some(own);
             }
-            let overall = self.overall(own);
             let worst = self.worst_opponent(own, columns);
             let tied_with = ranked
                 .iter()
                 .filter(|&&other| other != own && self.are_tied(own, other))
                 .map(|&other| self.record(other).name.clone());
             standings.push(Standing {
-                rank: index + 1,
+                rank,
                 player: self.player(own),
                 mean: overall.mean,
                 margin: overall.margin,
@@ -257,10 +269,14 @@ impl<'a> League<'a> {
                 problem: forfeit.problem.clone(),
             }
         });
+        let mut description = record.description.clone();
+        if record.is_unrepeatable {
+            description.notes.push(UNREPEATABLE.to_owned());
+        }
         Player {
             name: record.name.clone(),
             label: record.label.clone(),
-            description: record.description.clone(),
+            description,
             forfeits: record.forfeits,
             first_forfeit,
             matches_played: record.against.values().map(|pair| pair.scores.count).sum(),

@@ -40,7 +40,7 @@ pub(super) fn summary(report: &Report) -> String {
     {
         page += &format!("\n{table}");
     }
-    for part in [forfeit_text, choices(report)] {
+    for part in [forfeit_text, notes(report)] {
         if !part.is_empty() {
             page += &format!("\n{part}");
         }
@@ -66,8 +66,14 @@ fn ranking_with_notes(report: &Report, is_small_field: bool) -> String {
     let mut text = format!("{}\n\n", heading(report));
     text += &ranking(table, count_column);
     text += "\nThe mean is rounds won less rounds lost in a match.\n";
-    if let Some(sentence) = rule_for_forfeits(report) {
+    for sentence in [rule_for_forfeits(report), caveat_on_seed(report)]
+        .into_iter()
+        .flatten()
+    {
         text += &wrapped(&sentence);
+    }
+    if table.len() == 1 {
+        return text;
     }
     if report.settings.matches == 1 {
         text += "With one match for each pair, no two bots can be told apart: raise --matches.\n";
@@ -83,16 +89,30 @@ fn ranking_with_notes(report: &Report, is_small_field: bool) -> String {
 pub(super) fn rule_for_forfeits(report: &Report) -> Option<String> {
     report.forfeiters().next()?;
     let mut sentence = "A bot loses the rounds that it forfeits, and nobody wins them.".to_owned();
-    let left_out: Vec<&str> = report
-        .players()
-        .filter(|player| report.left_out.contains(&player.name))
-        .map(|player| player.label.as_str())
-        .collect();
-    if !left_out.is_empty() {
-        let names = left_out.join(", ");
+    let names = labels_of(report, &report.left_out);
+    if !names.is_empty() {
         sentence += &format!(" Results against these are left out of the means: {names}.");
     }
     Some(sentence)
+}
+
+/// Says with which bots the seed does not repeat the table, if there are any.
+pub(super) fn caveat_on_seed(report: &Report) -> Option<String> {
+    report.unrepeatable.first()?;
+    let names = labels_of(report, &report.unrepeatable);
+    Some(format!(
+        "The same seed may give another table, since these do not repeat: {names}."
+    ))
+}
+
+/// Lists the labels of the bots with these names, best first.
+fn labels_of(report: &Report, names: &[String]) -> String {
+    let labels: Vec<&str> = report
+        .players()
+        .filter(|player| names.contains(&player.name))
+        .map(|player| player.label.as_str())
+        .collect();
+    labels.join(", ")
 }
 
 /// Breaks a paragraph into lines that fit the page.
@@ -130,18 +150,18 @@ fn tallies(report: &Report) -> String {
     text + "\nThe win rate leaves out drawn rounds.\n"
 }
 
-/// A line for each choice that was made among a student's files.
-pub(super) fn choices(report: &Report) -> String {
+/// Each bot's notes, such as the choices that were made among a student's files.
+pub(super) fn notes(report: &Report) -> String {
     let mut text = String::new();
     for player in report.players() {
         for note in &player.description.notes {
-            text += &format!("{}: {note}\n", player.label);
+            text += &wrapped(&format!("{}: {note}", player.label));
         }
     }
     text
 }
 
-/// Says what was played, and on a second line whether the run was stopped early.
+/// Says what was played, and on a line of its own whether the run was stopped early.
 pub(super) fn heading(report: &Report) -> String {
     let settings = &report.settings;
     let bots = counted(settings.entrants as u64, "bot");
@@ -157,7 +177,10 @@ pub(super) fn heading(report: &Report) -> String {
     };
     let mut heading = format!("{bots}, {matches} of {rounds} {pairs}");
     if !settings.seed.is_empty() {
-        heading += &format!(", seed {}", settings.seed);
+        let seed = format!("seed {}", settings.seed);
+        let fits = heading.len() + ", ".len() + seed.len() <= PAGE_WIDTH;
+        heading += if fits { ", " } else { ",\n" };
+        heading += &seed;
     }
 
     let scheduled = settings.total_matches();
