@@ -45,7 +45,9 @@ export class RoundArena {
     this.clock = html("span", { class: "clock", role: "timer" });
     this.figure = html("div", { class: "figure" });
     this.caption = html("p", { class: "caption" });
+    this.pauseSign = html("span", { class: "pause-sign", hidden: true }, emblem("paused"));
     this.element = html("div", { class: "arena crowd" }, backdrop(), this.clock, this.figure, this.caption);
+    this.element.append(this.pauseSign);
     this.countdown = new Countdown(signal, (milliseconds) => this.drawClock(milliseconds));
   }
 
@@ -105,6 +107,7 @@ export class RoundArena {
     const missed = lastRound?.noHand && !me ? t("freeForAll.missed", { count: lastRound.noHand }) : "";
     setText(this.caption, round ? t("freeForAll.thrown", { count: thrown, total: due }) : missed);
     this.isRoundOpen = Boolean(round);
+    this.pauseSign.hidden = !(paused && lastRound && !round && phase === "playing");
     this.countdown.set(tournament, tournament.timeLeft ?? tournament.startsIn);
   }
 
@@ -191,7 +194,7 @@ export class RoundArena {
       const label = t(thrown ? `throw.${thrown}` : "freeForAll.spokenNoHand");
       hand = html("span", { role: "img", "aria-label": label }, thrown ? handIcon(thrown, "") : icon("clock"));
     }
-    const mark = phase === "finished" ? placeBadge(entrant) : roundBadge(group, entrant);
+    const mark = phase === "finished" ? placeBadge(group, entrant) : roundBadge(group, entrant);
     const crown = isChosen && emblem(chosenSign(group));
     tile.append(...[hand, nameTag(name), mark, crown].filter((child) => child instanceof Node));
     return tile;
@@ -207,11 +210,13 @@ function signBeforeStart(paused) {
 }
 
 /**
+ * A place is shown only if the order was asked for. Where points just stood, the loser's would look like the most.
+ * @param {Tournament} tournament
  * @param {Entrant} entrant
- * @returns {HTMLElement}
+ * @returns {Child}
  */
-function placeBadge({ place = 0 }) {
-  return html("b", { class: "badge" }, formatNumber(place));
+function placeBadge({ decide }, { place = 0 }) {
+  return decide === "all" && html("b", { class: "badge" }, formatNumber(place));
 }
 
 /**
