@@ -75,7 +75,8 @@ def test_five_play_with_a_terminal_a_leaver_and_a_reload(ada, bo, new_tab, serve
     eventually(play_until_ada_wins, screen.text, timeout=4 * TIMEOUT_SECONDS)
     ada.sees("You are the champion!")
     sees_sign(ada, "champion")
-    bo.is_told("Ada is the champion! You finish in place")
+    bo.is_told("Ada is the champion!")
+    bo.is_told("You finish in place")
     sees_sign(bo, "out")
     for terminal in terminals:
         assert "Ada" in terminal.communicate(timeout=TIMEOUT_SECONDS)[0]
