@@ -4,7 +4,9 @@ import io
 import statistics
 import time
 
+import pytest
 from browsers import HOSTS
+from languages import texts_of
 from PIL import Image
 from steps import start_match
 
@@ -28,17 +30,20 @@ STOPWATCH = """
 """
 RUNS = 5
 REVEAL_SECONDS = 1.5
+# Russian has the largest file.
+LANGUAGES = ["en", "ru"]
 
 
-def first_load(phone, proxy, path, told_after_throw):
+def first_load(phone, proxy, path, language, key_told_after_throw):
     """Makes a first throw with an empty cache. Returns its bytes and milliseconds."""
     phone.driver.execute_cdp_cmd("Network.enable", {})
     phone.driver.execute_cdp_cmd("Network.clearBrowserCache", {})
     phone.driver.execute_cdp_cmd("Network.emulateNetworkConditions", SLOW_NETWORK)
     phone.run_before_each_page(STOPWATCH)
     bytes_before = proxy.bytes_to_browser
-    phone.open(proxy, path).press("Paper")
-    phone.is_told(told_after_throw)
+    texts = texts_of(language)
+    phone.open(proxy, f"{path}lang={language}").press(texts["throw.paper"])
+    phone.is_told(texts[key_told_after_throw].split("{")[0].strip())
     milliseconds = phone.run("return playableAt")
     size = proxy.bytes_to_browser - bytes_before
     phone.leave_page()
@@ -51,20 +56,26 @@ def report(name, loads):
     print(f"\n{name}: {largest:,} bytes, {median:.0f} ms")
 
 
-def test_first_load_by_a_link_to_a_bot(new_tab, proxy):
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_first_load_by_a_link_to_a_bot(new_tab, proxy, language):
     loads = []
     for _ in range(RUNS):
-        loads.append(first_load(new_tab(HOSTS[1]), proxy, "/?bot=rock", "covers"))
-    report("a bot", loads)
+        phone = new_tab(HOSTS[1])
+        told = "beats.paper.rock"
+        loads.append(first_load(phone, proxy, "/?bot=rock&", language, told))
+    report(f"a bot, in {language}", loads)
 
 
-def test_first_load_by_an_invitation(ada, new_tab, server, proxy):
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_first_load_by_an_invitation(ada, new_tab, server, proxy, language):
     loads = []
     for _ in range(RUNS):
         code = ada.open(server).invite()
-        loads.append(first_load(new_tab(HOSTS[1]), proxy, f"/{code}", "Waiting"))
+        phone = new_tab(HOSTS[1])
+        told = "match.waitingFor"
+        loads.append(first_load(phone, proxy, f"/{code}?", language, told))
         ada.leave_page()
-    report("an invitation", loads)
+    report(f"an invitation, in {language}", loads)
 
 
 def test_picture(ada, bo, server):
