@@ -103,21 +103,20 @@ impl Group {
         }
     }
 
-    /// Asks the group to end, and waits up to `time_limit` for that. A `docker run` passes this
+    /// Asks the group to end, and returns whether it could be asked. A `docker run` passes this
     /// request on to its container, which killing it would leave running.
     #[cfg(unix)]
-    pub(super) async fn terminate(&self, time_limit: Duration) {
-        let is_asked = registry().groups.get(&self.id).is_some_and(|group| {
+    pub(super) fn terminate(&self) -> bool {
+        registry().groups.get(&self.id).is_some_and(|group| {
             let signal = rustix::process::Signal::TERM;
             group.signal(signal.as_raw()).is_ok()
-        });
-        if is_asked {
-            self.exit_status(time_limit).await;
-        }
+        })
     }
 
     #[cfg(not(unix))]
-    pub(super) async fn terminate(&self, _time_limit: Duration) {}
+    pub(super) fn terminate(&self) -> bool {
+        false
+    }
 
     /// Waits up to `time_limit` for the program to exit, and returns its status if it does.
     pub(super) async fn exit_status(&self, time_limit: Duration) -> Option<ExitStatus> {

@@ -155,18 +155,26 @@ impl Program {
         self.input.end();
         // A program that goes on printing, as `yes` does, will never exit. It soon reaches the
         // limit on bytes, and is not waited for.
-        let mut rest = self.output.take(MAX_ANSWER as u64);
+        let mut rest = (&mut self.output).take(MAX_ANSWER as u64);
         let draining = rest.read_to_end(&mut self.partial_answer);
         let drained = timeout(GRACE_PERIOD, self.input.feed_during(draining)).await;
         let has_closed_its_output = drained.is_ok() && rest.limit() > 0;
         if !has_closed_its_output || self.group.exit_status(GRACE_PERIOD).await.is_none() {
-            self.group.terminate(GRACE_PERIOD).await;
+            self.terminate().await;
+        }
+    }
+
+    /// Asks the program to end, and waits a moment for all of its processes. Its shell exits at once,
+    /// while a `docker run` under it must first pass the request on. They share the error output.
+    async fn terminate(&mut self) {
+        if self.group.terminate() {
+            self.errors.wait_for_end(GRACE_PERIOD).await;
         }
     }
 
     /// Ends the program because of `fault`, and collects the end of its error output.
     pub(crate) async fn dismiss(&mut self, fault: Fault) -> Forfeit {
-        self.group.terminate(GRACE_PERIOD).await;
+        self.terminate().await;
         self.group.kill();
         Forfeit {
             fault,

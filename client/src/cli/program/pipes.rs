@@ -101,12 +101,16 @@ impl ErrorOutput {
         }
     }
 
-    /// Waits up to `time_limit` for the output to end, and returns its last lines.
-    pub(crate) async fn last_lines(&mut self, time_limit: Duration) -> Vec<String> {
+    /// Waits up to `time_limit` for every process that can write to the output to close it.
+    pub(super) async fn wait_for_end(&mut self, time_limit: Duration) {
         // `changed` fails when the reader task has ended and dropped its sender.
         let ended = async { while self.tail.changed().await.is_ok() {} };
         _ = timeout(time_limit, ended).await;
+    }
 
+    /// Waits up to `time_limit` for the output to end, and returns its last lines.
+    pub(crate) async fn last_lines(&mut self, time_limit: Duration) -> Vec<String> {
+        self.wait_for_end(time_limit).await;
         last_displayable_lines(&self.text())
     }
 
