@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use futures_util::future::{join_all, poll_immediate};
+use futures_util::future::{join_all, maybe_done, poll_immediate};
 use rps_core::game::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
@@ -200,7 +200,8 @@ async fn a_writer_does_not_wait_for_readers_and_they_see_what_it_wrote(database:
     let on_other_server = other_server.read(id).await.unwrap().unwrap();
 
     // This reader is left in the middle of its read, as one is that waits for a busy database.
-    let mut slow_reader = Box::pin(server.read(id));
+    // A quick database may answer within the first poll, so the future must bear being polled again.
+    let mut slow_reader = Box::pin(maybe_done(server.read(id)));
     _ = poll_immediate(&mut slow_reader).await;
     let writing = server.append(&log, |_, _| Some(count_one()));
     let written = timeout(Duration::from_secs(30), writing).await;
