@@ -87,6 +87,13 @@ impl Bot {
         self.strategy.choose()
     }
 
+    /// The throw that a bot that [learns](Listing::learns) expected of its opponent when it last
+    /// chose. Returns None if it threw at random, and for any other bot. The forecast gives the
+    /// bot's throw away, so it is as secret as that throw.
+    pub fn forecast(&self) -> Option<Throw> {
+        self.strategy.forecast()
+    }
+
     /// Tells the bot of a finished round. `mine` is the bot's own throw.
     pub fn observe(&mut self, mine: Throw, theirs: Throw) {
         self.strategy.observe(mine, theirs);

@@ -10,6 +10,11 @@ pub(super) trait Strategy: DynClone + Send + Sync {
     /// Picks the throw for the next round.
     fn choose(&mut self) -> Throw;
 
+    /// What the last `choose` expected of the opponent; see [`super::Bot::forecast`].
+    fn forecast(&self) -> Option<Throw> {
+        None
+    }
+
     /// Takes note of a finished round.
     fn observe(&mut self, _mine: Throw, _theirs: Throw) {}
 
