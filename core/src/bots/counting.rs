@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    rng::BotRng,
+    rng::{BotRng, best_throws},
     strategy::{BuildResult, Setup, Strategy},
 };
 use crate::{Outcome, Throw, Variant};
@@ -31,8 +31,9 @@ struct Counting {
     variant: Variant,
     uses_last_round: bool,
     context: Context,
-    /// The wins minus the losses that each throw would have had so far, in each context.
-    scores: BTreeMap<(Context, Throw), i64>,
+    /// How often the opponent has made each throw, in each context.
+    counts: BTreeMap<(Context, Throw), i64>,
+    forecast: Option<Throw>,
 }
 
 impl Counting {
@@ -42,29 +43,58 @@ impl Counting {
             variant: setup.variant,
             uses_last_round: false,
             context: None,
-            scores: BTreeMap::new(),
+            counts: BTreeMap::new(),
+            forecast: None,
         }
+    }
+
+    /// How often the opponent has made `throw` in the present context.
+    fn count(&self, throw: Throw) -> i64 {
+        self.counts
+            .get(&(self.context, throw))
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// The wins minus the losses that `throw` would have had so far in the present context.
+    fn score(&self, throw: Throw) -> i64 {
+        let score_against = |&theirs: &Throw| match throw.against(theirs) {
+            Outcome::Win => self.count(theirs),
+            Outcome::Loss => -self.count(theirs),
+            Outcome::Draw => 0,
+        };
+        self.variant.throws().iter().map(score_against).sum()
+    }
+
+    /// The opponent's commonest throw among those that every one of the bot's `answers` beats.
+    /// Answers that tie for different reasons beat no throw in common, and then there is none.
+    fn expected_throw(&self, answers: &[Throw]) -> Option<Throw> {
+        let is_beaten = |theirs| {
+            answers
+                .iter()
+                .all(|answer| answer.against(theirs) == Outcome::Win)
+        };
+        let throws = self.variant.throws().iter().copied();
+        throws
+            .filter(|&theirs| self.count(theirs) > 0 && is_beaten(theirs))
+            .max_by_key(|&theirs| self.count(theirs))
     }
 }
 
 impl Strategy for Counting {
     fn choose(&mut self) -> Throw {
-        // In a new context no throw has a score, so all tie and the choice is random.
-        let score = |throw| self.scores.get(&(self.context, throw)).copied();
-        self.rng.best(self.variant, score)
+        // In a new context every score is zero, so all throws tie and the choice is random.
+        let answers = best_throws(self.variant, |throw| self.score(throw));
+        self.forecast = self.expected_throw(&answers);
+        self.rng.pick(&answers)
     }
 
-    /// Credits every possible throw with what it would have scored against the opponent's. A bot
-    /// that `uses_last_round` keeps separate scores for what follows each pair of throws.
+    fn forecast(&self) -> Option<Throw> {
+        self.forecast
+    }
+
     fn observe(&mut self, mine: Throw, theirs: Throw) {
-        for &throw in self.variant.throws() {
-            let payoff = match throw.against(theirs) {
-                Outcome::Win => 1,
-                Outcome::Loss => -1,
-                Outcome::Draw => 0,
-            };
-            *self.scores.entry((self.context, throw)).or_default() += payoff;
-        }
+        *self.counts.entry((self.context, theirs)).or_default() += 1;
         if self.uses_last_round {
             self.context = Some([mine, theirs]);
         }

@@ -88,8 +88,9 @@ impl Bot {
     }
 
     /// The throw that a bot that [learns](Listing::learns) expected of its opponent when it last
-    /// chose. Returns None if it threw at random, and for any other bot. The forecast gives the
-    /// bot's throw away, so it is as secret as that throw.
+    /// chose: the likeliest of those that its own throw beats. Returns None if it threw at random,
+    /// and for any other bot. The forecast gives the bot's throw away, so it is as secret as that
+    /// throw.
     pub fn forecast(&self) -> Option<Throw> {
         self.strategy.forecast()
     }

@@ -28,6 +28,17 @@ impl From<u64> for Seed {
     }
 }
 
+/// The throws of `variant` that share the highest `score`.
+pub(super) fn best_throws<Score: Ord>(
+    variant: Variant,
+    score: impl Fn(Throw) -> Score,
+) -> Vec<Throw> {
+    let mut candidates = variant.throws().to_vec();
+    let best_score = candidates.iter().map(|&throw| score(throw)).max();
+    candidates.retain(|&throw| Some(score(throw)) == best_score);
+    candidates
+}
+
 /// A seeded ChaCha20 generator. An opponent cannot predict it from the throws that it has made.
 pub(super) struct BotRng(ChaCha20Rng);
 
@@ -53,10 +64,7 @@ impl BotRng {
         variant: Variant,
         score: impl Fn(Throw) -> Score,
     ) -> Throw {
-        let mut candidates = variant.throws().to_vec();
-        let best_score = candidates.iter().map(|&throw| score(throw)).max();
-        candidates.retain(|&throw| Some(score(throw)) == best_score);
-        self.pick(&candidates)
+        self.pick(&best_throws(variant, score))
     }
 
     /// Picks an index into `probabilities`, which must sum to one, with the probability given
@@ -73,6 +81,11 @@ impl BotRng {
         probabilities.len() - 1
     }
 
+    /// Returns true with the given probability.
+    pub(super) fn chance(&mut self, probability: f32) -> bool {
+        self.fraction() < probability
+    }
+
     /// A uniform number that is at least 0 and less than 1, with the 24 bits that an `f32` holds.
     fn fraction(&mut self) -> f32 {
         let bits = self.0.next_u32() >> (u32::BITS - f32::MANTISSA_DIGITS);
@@ -81,7 +94,7 @@ impl BotRng {
 
     /// Picks one of `throws`, each with equal probability. This draws a number even if there is
     /// only one throw, and skipping that draw would change all of a seed's later throws.
-    fn pick(&mut self, throws: &[Throw]) -> Throw {
+    pub(super) fn pick(&mut self, throws: &[Throw]) -> Throw {
         let count = throws.len() as u32;
         // A random number at or above this limit is drawn again, because taking it modulo `count`
         // would favour the first throws.

@@ -200,3 +200,113 @@ fn only_the_champion_is_heavy() {
         assert_eq!(bot.is_heavy(), name == "champion", "{name}");
     }
 }
+
+/// A round with a bot's forecast, which was read before the opponent chose.
+struct ForecastRound {
+    forecast: Option<Throw>,
+    own: Throw,
+    theirs: Throw,
+}
+
+/// Plays a match, and checks that the opponent's throw never changes a forecast.
+fn play_with_forecasts(
+    names: [&str; 2],
+    variant: Variant,
+    length: usize,
+    seed: u64,
+) -> Vec<ForecastRound> {
+    let mut bot = Bot::new(names[0], variant, (2 * seed).into()).unwrap();
+    let mut opponent = Bot::new(names[1], variant, (2 * seed + 1).into()).unwrap();
+    assert_eq!(bot.forecast(), None);
+    let mut rounds = Vec::new();
+    for _ in 0..length {
+        let own = bot.choose();
+        let forecast = bot.forecast();
+        let theirs = opponent.choose();
+        bot.observe(own, theirs);
+        opponent.observe(theirs, own);
+        assert_eq!(bot.forecast(), forecast);
+        rounds.push(ForecastRound {
+            forecast,
+            own,
+            theirs,
+        });
+    }
+    rounds
+}
+
+const LEARNERS: [&str; 3] = ["frequency", "markov", "champion"];
+
+#[test]
+fn a_bot_forecasts_only_if_it_learns_and_its_throw_beats_its_forecast() {
+    for variant in VARIANTS {
+        for listing in catalog() {
+            let name = playable_name(listing);
+            let mut has_forecast = false;
+            for round in play_with_forecasts([&name, "random"], variant, 200, 1) {
+                if let Some(forecast) = round.forecast {
+                    has_forecast = true;
+                    assert_eq!(round.own.against(forecast), Outcome::Win, "{name}");
+                }
+            }
+            assert_eq!(has_forecast, listing.learns, "{name} in {variant}");
+        }
+    }
+}
+
+#[test]
+fn forecasts_of_a_player_with_one_throw_come_to_be_right() {
+    for variant in VARIANTS {
+        for name in LEARNERS {
+            for throw in variant.throws() {
+                let script = format!("script:{}", throw.letter());
+                for round in &play_with_forecasts([name, &script], variant, 60, 1)[50..] {
+                    assert_eq!(round.forecast, Some(*throw), "{name} in {variant}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn forecasts_of_random_play_are_right_only_by_chance() {
+    for variant in VARIANTS {
+        for name in LEARNERS {
+            let mut rounds: Vec<ForecastRound> = (0..100)
+                .flat_map(|seed| play_with_forecasts([name, "random"], variant, 60, seed))
+                .collect();
+            rounds.retain(|round| round.forecast.is_some());
+            let right = rounds
+                .iter()
+                .filter(|round| round.forecast == Some(round.theirs));
+            let share = right.count() as f64 / rounds.len() as f64;
+            let chance = 1.0 / variant.throws().len() as f64;
+            // With 2,000 forecasts, the bound is three standard deviations.
+            assert!(rounds.len() > 2000, "{name} in {variant}");
+            assert!(
+                (share - chance).abs() < 0.032,
+                "{share} for {name} in {variant}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_counting_bot_has_no_forecast_without_counts_or_when_its_answers_disagree() {
+    for (name, variant, history, expected) in [
+        ("frequency", Variant::Classic, "", None),
+        ("frequency", Variant::Classic, "srsr", Some(Throw::Scissors)),
+        ("frequency", Variant::Classic, "rrprsr", None),
+        // Against two rocks and a scissors, rock and paper score alike.
+        ("frequency", Variant::Classic, "rrrrsr", None),
+        // Paper and Spock tie, and both are answers to rock.
+        ("frequency", Variant::LizardSpock, "rr", Some(Throw::Rock)),
+        ("markov", Variant::Classic, "rrpr", None),
+        ("markov", Variant::Classic, "rrprrr", Some(Throw::Paper)),
+    ] {
+        let mut bot = Bot::new(name, variant, 1.into()).unwrap();
+        bot.recall(&History::parse(history, variant).unwrap());
+        bot.choose();
+        assert_eq!(bot.forecast(), expected, "{name} after {history}");
+    }
+}

@@ -61,6 +61,21 @@ pub(super) fn expected_payoffs<const N: usize>(prediction: Prediction<N>) -> [f3
     })
 }
 
+/// The likeliest throw, by `prediction`, among those that the throw at `position` beats.
+pub(super) fn likeliest_beaten<const N: usize>(
+    prediction: Prediction<N>,
+    position: usize,
+) -> usize {
+    let mut likeliest = (N + position - 1) % N;
+    for gap in 2..=N / 2 {
+        let beaten = (N + position - gap) % N;
+        if prediction[beaten] > prediction[likeliest] {
+            likeliest = beaten;
+        }
+    }
+    likeliest
+}
+
 /// What a player who believes `prediction` would throw: any of the positions with the best
 /// expected payoff.
 pub(super) fn best_response<const N: usize>(prediction: Prediction<N>) -> Prediction<N> {

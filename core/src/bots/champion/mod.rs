@@ -10,8 +10,8 @@
 //! 3. [`Champion`] throws the best response to that prediction. It mixes in random throws during
 //!    the opening, and whenever its predictions have been losing.
 //!
-//! The order of every floating-point operation here decides what a seed throws, and stored matches
-//! are replayed from their seeds. `tests/released_throws.rs` pins the result.
+//! The order of every floating-point operation here decides what a seed throws, which must be the
+//! same on every machine. `tests/released_throws.rs` pins the result.
 
 mod alphabet;
 mod circle;
@@ -26,7 +26,7 @@ mod predictors;
 mod tests;
 mod vector_math;
 
-use circle::{expected_payoffs, predict_position};
+use circle::{Prediction, expected_payoffs, likeliest_beaten, predict_position};
 use network::Network;
 use population::PopulationModel;
 use predictors::Predictors;
@@ -83,12 +83,16 @@ struct Champion<const N: usize> {
     predictors: Predictors<N>,
     network: Network<N>,
     rounds_played: usize,
-    /// A decaying sum of the payoff that `next_throw_probabilities` could expect in each round. The
+    /// A decaying sum of the payoff that the champion could expect in each round. The
     /// champion's actual throws are not scored, because it may be learning from a player's earlier
     /// matches, in which another bot threw.
     recent_score: f32,
-    /// How likely the champion is to throw each position in the next round.
-    next_throw_probabilities: [f32; N],
+    /// The prediction of the opponent's next throw.
+    prediction: Prediction<N>,
+    /// How likely the champion is to throw each position next, unless it throws at random.
+    response: [f32; N],
+    /// The throw that the last choice was meant to beat, unless that choice was random.
+    forecast: Option<Throw>,
 }
 
 impl<const N: usize> Champion<N> {
@@ -101,7 +105,9 @@ impl<const N: usize> Champion<N> {
             network: Network::new(),
             rounds_played: 0,
             recent_score: 0.0,
-            next_throw_probabilities: [0.0; N],
+            prediction: [0.0; N],
+            response: [0.0; N],
+            forecast: None,
         };
         champion.plan_next_throw();
         champion
@@ -109,14 +115,11 @@ impl<const N: usize> Champion<N> {
 
     /// Predicts the opponent's next throw, and sets the probabilities of the champion's answer.
     fn plan_next_throw(&mut self) {
-        let prediction = self
+        self.prediction = self
             .network
             .predict(&self.circle, &self.population, &self.predictors);
-        let payoffs = expected_payoffs(prediction);
-        let best_response = softmax(payoffs.map(|payoff| payoff * INVERSE_TEMPERATURE));
-        let random_share = self.random_share();
-        self.next_throw_probabilities = best_response
-            .map(|probability| probability * (1.0 - random_share) + random_share / N as f32);
+        let payoffs = expected_payoffs(self.prediction);
+        self.response = softmax(payoffs.map(|payoff| payoff * INVERSE_TEMPERATURE));
     }
 
     /// The probability, from 0 to 1, that the next throw ignores the prediction and is random.
@@ -139,7 +142,17 @@ impl<const N: usize> Champion<N> {
 
 impl<const N: usize> Strategy for Champion<N> {
     fn choose(&mut self) -> Throw {
-        self.circle[self.rng.weighted_index(&self.next_throw_probabilities)]
+        if self.rng.chance(self.random_share()) {
+            self.forecast = None;
+            return self.rng.pick(&self.circle);
+        }
+        let position = self.rng.weighted_index(&self.response);
+        self.forecast = Some(self.circle[likeliest_beaten(self.prediction, position)]);
+        self.circle[position]
+    }
+
+    fn forecast(&self) -> Option<Throw> {
+        self.forecast
     }
 
     fn observe(&mut self, mine: Throw, theirs: Throw) {
@@ -157,7 +170,7 @@ impl<const N: usize> Strategy for Champion<N> {
         self.predictors.observe(round);
 
         let payoffs = expected_payoffs(predict_position::<N>(their_position));
-        let expected_score = dot(&self.next_throw_probabilities, &payoffs);
+        let expected_score = (1.0 - self.random_share()) * dot(&self.response, &payoffs);
         self.recent_score = decayed(self.recent_score, RECENT_SCORE_DECAY) + expected_score;
         self.rounds_played = self.rounds_played.saturating_add(1);
 
