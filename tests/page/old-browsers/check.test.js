@@ -76,7 +76,7 @@ test("the modules use nothing too new, and each script that is too new is found"
 
 test("the docs and the page name the versions that are checked", () => {
   const { safari, chrome, firefox } = OLDEST;
-  const docs = readFileSync(join(ROOT, "docs/page.md"), "utf8");
+  const docs = readFileSync(join(ROOT, "docs/playing.md"), "utf8");
   assert.ok(docs.includes(`Safari ${safari}, Chrome ${chrome} and Firefox ${firefox}`));
   assert.ok(readFileSync(join(WEB, "index.html"), "utf8").includes(`Safari ${safari}, Chrome ${chrome}`));
 });

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 
-/** docs/page.md and index.html name these versions. */
+/** docs/playing.md and index.html name these versions. */
 export const OLDEST = { safari: 15, safari_ios: 15, chrome: 100, chrome_android: 100, firefox: 100 };
 
 /** Debian's package node-mdn-browser-compat-data. A feature that is newer than it is not in it, and so is refused. */
