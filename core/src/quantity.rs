@@ -1,8 +1,8 @@
-//! Parses counts, durations and rates as people type them, and formats them for people to read.
+//! Parses counts, sizes, durations and rates as people type them, and formats them to be read.
 
 use std::time::Duration;
 
-/// The error for text that is not the count, duration or rate that was asked for.
+/// The error for text that is not the count, size, duration or rate that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidQuantity(String);
@@ -10,6 +10,10 @@ pub struct InvalidQuantity(String);
 impl InvalidQuantity {
     fn not_a_count() -> Self {
         Self("expected a whole number, 0 or more, such as 1000000, 1_000_000 or 1e6".into())
+    }
+
+    fn not_a_size() -> Self {
+        Self("expected a size such as 16384, 16KiB, 512MiB or 1.5GiB".into())
     }
 
     fn not_a_duration() -> Self {
@@ -88,6 +92,20 @@ impl Decimal {
             denominator: 10u128.pow(fraction.len() as u32),
         })
     }
+
+    /// As [`Self::parse`], but a whole number may have commas between its thousands. A comma
+    /// anywhere else may be a decimal comma, so it makes the parse fail.
+    fn parse_grouped(text: &str) -> Option<Self> {
+        if is_grouped_by_thousands(text) {
+            Self::parse(&text.replace(',', ""))
+        } else {
+            Self::parse(text)
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.numerator.is_multiple_of(self.denominator)
+    }
 }
 
 fn is_all_digits(text: &str) -> bool {
@@ -106,23 +124,14 @@ fn is_grouped_by_thousands(text: &str) -> bool {
 /// Parses a count such as `1000000`, `1,000,000`, `1_000_000` or `1e6`, up to `max`.
 pub fn parse_count_up_to(text: &str, max: u64) -> Result<u64, InvalidQuantity> {
     let text = text.trim();
-    // A comma anywhere but between thousands may be a decimal comma, so it is kept, which makes the
-    // parse fail.
-    let number = if is_grouped_by_thousands(text) {
-        Decimal::parse(&text.replace(',', ""))
-    } else {
-        Decimal::parse(text)
-    };
-    let number = number.ok_or_else(InvalidQuantity::not_a_count)?;
-
+    let number = Decimal::parse_grouped(text).ok_or_else(InvalidQuantity::not_a_count)?;
     let count = number.numerator / number.denominator;
     if count > u128::from(max) {
         return Err(InvalidQuantity(format!("the largest allowed is {max}")));
     }
     // "1.000" is a thousand in much of the world, so it is not silently read as 1.
     let has_point_without_exponent = text.contains('.') && !text.contains(['e', 'E']);
-    let is_whole = number.numerator.is_multiple_of(number.denominator);
-    if has_point_without_exponent || !is_whole {
+    if has_point_without_exponent || !number.is_whole() {
         return Err(InvalidQuantity::not_a_count());
     }
     Ok(count as u64)
@@ -137,6 +146,52 @@ pub fn parse_u64(text: &str) -> Result<u64, InvalidQuantity> {
 pub fn parse_u32(text: &str) -> Result<u32, InvalidQuantity> {
     let count = parse_count_up_to(text, u32::MAX.into())?;
     Ok(count as u32)
+}
+
+/// The units of a size, largest first, with their bytes.
+const SIZE_UNITS: [(&str, u64); 4] = [
+    ("TiB", 1 << 40),
+    ("GiB", 1 << 30),
+    ("MiB", 1 << 20),
+    ("KiB", 1 << 10),
+];
+
+/// The bytes in the unit called `name`. As with Docker and Java, `g` and `GB` both mean GiB.
+fn bytes_in_unit(name: &str) -> Option<u64> {
+    match name.to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kb" | "ki" | "kib" => Some(1 << 10),
+        "m" | "mb" | "mi" | "mib" => Some(1 << 20),
+        "g" | "gb" | "gi" | "gib" => Some(1 << 30),
+        "t" | "tb" | "ti" | "tib" => Some(1 << 40),
+        _ => None,
+    }
+}
+
+/// Parses a size such as `16384`, `512M`, `1.5g` or `2 GiB`, and returns its whole bytes.
+pub fn parse_size(text: &str) -> Result<u64, InvalidQuantity> {
+    let text = text.trim();
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = bytes_in_unit(&text[number.len()..]).ok_or_else(InvalidQuantity::not_a_size)?;
+    let number = number.trim_end();
+    refuse_thousands_point(number)?;
+    let number = Decimal::parse_grouped(number).ok_or_else(InvalidQuantity::not_a_size)?;
+    if unit == 1 && !number.is_whole() {
+        return Err(InvalidQuantity::not_a_size());
+    }
+    let bytes = number.numerator.saturating_mul(unit.into()) / number.denominator;
+    u64::try_from(bytes).map_err(|_| InvalidQuantity("the size is too large".into()))
+}
+
+/// Formats a size in the largest unit that divides it, so that [`parse_size`] reads it back.
+pub fn format_size(bytes: u64) -> String {
+    match SIZE_UNITS
+        .iter()
+        .find(|(_, unit)| bytes.is_multiple_of(*unit))
+    {
+        Some((name, unit)) => format!("{} {name}", bytes / unit),
+        None => format!("{bytes} B"),
+    }
 }
 
 /// One number of a duration with its unit, such as the `30s` of `1m30s`.
@@ -208,23 +263,24 @@ pub fn parse_rate(text: &str) -> Result<f64, InvalidQuantity> {
     let number = number.trim();
     let count = Decimal::parse(number).ok_or_else(InvalidQuantity::not_a_rate)?;
 
-    // "1.500" is one and a half to some people, and fifteen hundred to others.
-    if let Some((whole, fraction)) = number.split_once('.')
-        && is_thousands_point(whole, fraction)
-    {
-        return Err(InvalidQuantity(format!(
-            "{number} has two readings; write {whole}{fraction} or {number}0"
-        )));
-    }
-
+    refuse_thousands_point(number)?;
     let period = parse_period(period.trim()).ok_or_else(InvalidQuantity::not_a_rate)?;
     Ok(count.numerator as f64 / count.denominator as f64 / period.as_secs_f64())
 }
 
-/// Whether the point between `whole` and `fraction` could be read as separating thousands.
-fn is_thousands_point(whole: &str, fraction: &str) -> bool {
+/// Refuses a number such as `1.500`, which is one and a half to some people, and fifteen hundred to
+/// others.
+fn refuse_thousands_point(number: &str) -> Result<(), InvalidQuantity> {
+    let Some((whole, fraction)) = number.split_once('.') else {
+        return Ok(());
+    };
     let could_be_thousands = (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-    could_be_thousands && fraction.len() == 3 && is_all_digits(fraction)
+    if could_be_thousands && fraction.len() == 3 && is_all_digits(fraction) {
+        return Err(InvalidQuantity(format!(
+            "{number} has two readings; write {whole}{fraction} or {number}0"
+        )));
+    }
+    Ok(())
 }
 
 /// Parses what follows the slash of a rate: a duration above zero, or a unit alone for one of it.
@@ -283,6 +339,38 @@ mod tests {
             ("1.8446744073709551615e19", u64::MAX),
         ] {
             assert_eq!(parse_u64(text), Ok(count), "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes_are_read_as_people_type_them() {
+        for (text, shown) in [
+            ("16384", "16 KiB"),
+            ("16,384 B", "16 KiB"),
+            ("16Ki", "16 KiB"),
+            (" 2 gb ", "2 GiB"),
+            ("1.5g", "1536 MiB"),
+            ("512M", "512 MiB"),
+            ("1e3", "1000 B"),
+            ("0.1KB", "102 B"),
+        ] {
+            assert_eq!(format_size(parse_size(text).unwrap()), shown);
+        }
+        for text in [
+            "",
+            "KB",
+            "1.5",
+            "-1g",
+            "1,5g",
+            "1.500MB",
+            "2 gigs",
+            "inf",
+            "nan g",
+            "16 é",
+            "1e99",
+            "99999999TB",
+        ] {
+            assert!(parse_size(text).is_err(), "{text}");
         }
     }
 

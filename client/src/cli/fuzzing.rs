@@ -103,12 +103,6 @@ pub async fn program_errors(output: impl AsyncRead + Unpin + Send + 'static) -> 
     ErrorOutput::follow(output).last_lines(Duration::MAX).await
 }
 
-/// Parses a size of memory, and returns it in bytes and as it is shown.
-pub fn size(text: &str) -> Option<(u64, String)> {
-    let bytes = program::size::parse(text).ok()?;
-    Some((bytes, program::size::format(bytes)))
-}
-
 /// The path at which a name in a zip is unpacked, unless the name is refused.
 pub fn zipped_path(name: &str) -> Option<PathBuf> {
     parsers::enclosed_path(name)

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use clap::Args;
-use rps_core::quantity::parse_duration;
+use rps_core::quantity::{parse_duration, parse_size};
 
-use super::values::{bound, bytes, count, positive_bytes, positive_duration, size};
+use super::values::{bound, count, positive_bytes, positive_duration, size};
 
 /// How much callers may hold at once, in total and each. A caller is an address.
 #[derive(Args, Clone, Debug)]
@@ -244,7 +244,7 @@ pub struct Budgets {
         env = "RPS_MAX_VISITOR_ENUMERATED_BYTES",
         value_name = "SIZE",
         default_value = "900MiB",
-        value_parser = bytes
+        value_parser = parse_size
     )]
     pub max_visitor_enumerated_bytes: u64,
 
@@ -264,7 +264,7 @@ pub struct Budgets {
         env = "RPS_MAX_VISITOR_STORED_BYTES",
         value_name = "SIZE",
         default_value = "1GiB",
-        value_parser = bytes
+        value_parser = parse_size
     )]
     pub max_visitor_stored_bytes: u64,
 }

@@ -9,7 +9,7 @@ use http::Uri;
 use ipnet::IpNet;
 use rps_core::{
     network::is_public,
-    quantity::{parse_count_up_to, parse_duration},
+    quantity::{parse_count_up_to, parse_duration, parse_size},
 };
 
 /// The endings of names that only a private network resolves.
@@ -37,25 +37,8 @@ pub(super) fn bound(text: &str) -> Result<u32, String> {
     Ok(count as u32)
 }
 
-/// Parses a number of bytes, with or without a unit. KB, MB and so on are read as KiB and MiB, the
-/// larger of their two meanings, so that a limit admits all that its operator meant.
-pub(super) fn bytes(text: &str) -> Result<u64, String> {
-    let text = text.trim().to_ascii_lowercase();
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let bytes_per_unit: u64 = match &text[number.len()..] {
-        "" | "b" => 1,
-        "k" | "kb" | "ki" | "kib" => 1 << 10,
-        "m" | "mb" | "mi" | "mib" => 1 << 20,
-        "g" | "gb" | "gi" | "gib" => 1 << 30,
-        "t" | "tb" | "ti" | "tib" => 1 << 40,
-        _ => return Err("expected a size such as 16384, 16KiB or 1MiB".into()),
-    };
-    let units = parse_count_up_to(number, u64::MAX / bytes_per_unit);
-    Ok(units.map_err(|error| error.to_string())? * bytes_per_unit)
-}
-
 pub(super) fn positive_bytes(text: &str) -> Result<u64, String> {
-    match bytes(text)? {
+    match parse_size(text).map_err(|error| error.to_string())? {
         0 => Err("the smallest allowed is 1".into()),
         bytes => Ok(bytes),
     }
@@ -167,15 +150,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_size_may_have_a_unit() {
-        for text in ["16384", "16,384 B", "16KB", " 16 KiB", "16k", "16Ki"] {
-            assert_eq!(size::<4_194_304>(text), Ok(16_384), "{text}");
-        }
+    fn a_size_stays_within_its_range() {
         assert_eq!(size::<4_194_304>("4MB"), Ok(4_194_304));
-        assert_eq!(bytes("8 GiB"), Ok(8 << 30));
-        assert_eq!(bytes("0"), Ok(0));
-        assert!(bytes("99999999TB").is_err());
-        for text in ["", "KB", "0KB", "5MB", "4096MB", "1GB", "1.5MB", "16 é"] {
+        for text in ["0KB", "5MB", "4096MB"] {
             assert!(size::<4_194_304>(text).is_err(), "{text}");
         }
     }

@@ -11,7 +11,7 @@ use std::{
 use clap::{ArgGroup, Args};
 use rps_core::{
     Variant,
-    quantity::{format_count, parse_duration, parse_u64},
+    quantity::{format_count, parse_duration, parse_size, parse_u64},
 };
 use tempfile::TempDir;
 
@@ -25,6 +25,9 @@ use crate::cli::{
     input::counts::one_to,
     program,
 };
+
+/// A smaller `--memory` is a number whose unit was forgotten.
+const MIN_MEMORY_BYTES: u64 = 1 << 20;
 
 const EXAMPLES: &str = "Examples:
   rps arena
@@ -147,7 +150,11 @@ fn parse_memory(text: &str) -> Result<u64, String> {
     if !cfg!(target_os = "linux") {
         return Err("memory can be limited only on Linux, or by the command of --run".into());
     }
-    program::size::parse(text)
+    match parse_size(text) {
+        Ok(..MIN_MEMORY_BYTES) => Err("it must be at least 1MiB; give a unit, as in 512MiB".into()),
+        Ok(bytes) => Ok(bytes),
+        Err(error) => Err(error.to_string()),
+    }
 }
 
 pub(crate) async fn run(arguments: Arguments, interrupt: &Interrupt) -> Result<(), Failure> {

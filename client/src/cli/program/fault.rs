@@ -4,14 +4,11 @@ use std::{fmt, process::ExitStatus, time::Duration};
 
 use rps_core::{
     Variant,
-    quantity::{format_count, format_duration},
+    quantity::{format_count, format_duration, format_size},
     text::quoted,
 };
 
-use super::{
-    sandbox::{MAX_DISK_BYTES, MAX_FILES, MAX_TASKS},
-    size,
-};
+use super::sandbox::{MAX_DISK_BYTES, MAX_FILES, MAX_TASKS};
 
 /// A Unix shell exits with this status when a command's file is not executable.
 const NOT_EXECUTABLE: i32 = 126;
@@ -101,10 +98,10 @@ impl fmt::Display for Fault {
                 )
             }
             Self::Exceeded(Excess::Memory(bytes)) => {
-                write!(f, "used over {} of memory", size::format(*bytes))
+                write!(f, "used over {} of memory", format_size(*bytes))
             }
             Self::Exceeded(Excess::Disk) => {
-                let bytes = size::format(MAX_DISK_BYTES);
+                let bytes = format_size(MAX_DISK_BYTES);
                 let files = format_count(MAX_FILES as u64);
                 write!(f, "kept over {bytes} or {files} files on disk, or hid some")
             }

@@ -8,7 +8,6 @@ mod pipes;
 mod sandbox;
 mod shell;
 mod site;
-pub(crate) mod size;
 mod tool;
 #[cfg(target_os = "linux")]
 mod usage;
