@@ -14,7 +14,7 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 pub use self::{rejection::Rejection, scoring::Tally};
-use crate::{Throw, Variant};
+use crate::{Throw, Variant, game};
 
 /// The most players that a free-for-all can have.
 pub const MAX_PLAYERS: usize = 10_000;
@@ -242,14 +242,14 @@ impl FreeForAll {
     /// made with [`Self::throw`], and false if it has been made before.
     pub fn check_throw(&self, id: usize, round: u32, throw: Throw) -> Result<bool, Rejection> {
         if !self.variant.allows(throw) {
-            return Err(Rejection::NotInVariant(throw, self.variant));
+            return Err(game::Rejection::NotInVariant(throw, self.variant).into());
         }
         let player = self.player(id).ok_or(Rejection::Withdrawn)?;
         let current = self.rounds_closed() + 1;
         let round = if round == 0 { current } else { round };
         match player.throw_in(round) {
             Some(earlier) if earlier == throw => return Ok(false),
-            Some(_) => return Err(Rejection::Changed(round)),
+            Some(_) => return Err(game::Rejection::Changed(round).into()),
             None => {}
         }
         if self.is_over() {
@@ -267,7 +267,7 @@ impl FreeForAll {
         if round < current {
             Err(Rejection::TooLate(round))
         } else if round > next {
-            Err(Rejection::Skipped(round, next))
+            Err(game::Rejection::Skipped(round, next).into())
         } else if player.standing.may_throw {
             Ok(true)
         } else if round == next {

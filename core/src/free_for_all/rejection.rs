@@ -1,19 +1,13 @@
 //! The reasons for which a free-for-all rejects a throw.
 
-use crate::{Throw, Variant};
+use crate::game;
 
 /// Why a throw changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Rejection {
-    /// The throw belongs to another variant.
-    #[error("{0} is not a throw of the {1} game; throw {choices}", choices = .1.choices())]
-    NotInVariant(Throw, Variant),
-    /// The fields are the round that was named, and the player's next round, which is earlier.
-    #[error("round {0} skips ahead; your next round is {1}")]
-    Skipped(u32, u32),
-    /// The player already threw something else in this round.
-    #[error("you already threw in round {0}, and that throw stands")]
-    Changed(u32),
+    /// A match would reject the throw for the same reason, such as a throw that was changed.
+    #[error(transparent)]
+    AsInMatch(#[from] game::Rejection),
     /// This round is the next to open.
     #[error("round {0} has not opened yet")]
     NotOpenYet(u32),
@@ -38,9 +32,7 @@ impl Rejection {
     /// A stable name that programs can match on. A match has the same ones.
     pub const fn reason(self) -> &'static str {
         match self {
-            Self::NotInVariant(..) => "THROW_NOT_IN_VARIANT",
-            Self::Skipped(..) => "ROUND_SKIPPED",
-            Self::Changed(_) => "THROW_CHANGED",
+            Self::AsInMatch(rejection) => rejection.reason(),
             Self::NotOpenYet(_)
             | Self::TooLate(_)
             | Self::JoinedLate(_)

@@ -109,7 +109,11 @@ fn a_tie_is_settled_by_lot_if_nobody_throws_or_after_fifty_rounds() {
 
 #[test]
 fn a_refused_throw_says_why() {
-    use {Rejection::*, Throw::*};
+    use {
+        crate::game::Rejection::{Changed, NotInVariant, Skipped},
+        Rejection::*,
+        Throw::*,
+    };
     let mut game = new_game(Variant::Classic, 4, 2, Decide::First);
     assert_eq!(game.check_throw(0, 0, Rock), Err(NotOpenYet(1)));
     play(&mut game, "rr--");
@@ -120,12 +124,17 @@ fn a_refused_throw_says_why() {
     for (id, round, throw, expected) in [
         (0, 1, Rock, Ok(false)),
         (0, 0, Paper, Ok(false)),
-        (0, 1, Paper, Err(Changed(1))),
-        (0, 2, Rock, Err(Changed(2))),
+        (0, 1, Paper, Err(Changed(1).into())),
+        (0, 2, Rock, Err(Changed(2).into())),
         (0, 3, Rock, Err(NotOpenYet(3))),
-        (0, u32::MAX, Rock, Err(Skipped(u32::MAX, 3))),
-        (1, 3, Rock, Err(Skipped(3, 2))),
-        (1, 2, Spock, Err(NotInVariant(Spock, Variant::Classic))),
+        (0, u32::MAX, Rock, Err(Skipped(u32::MAX, 3).into())),
+        (1, 3, Rock, Err(Skipped(3, 2).into())),
+        (
+            1,
+            2,
+            Spock,
+            Err(NotInVariant(Spock, Variant::Classic).into()),
+        ),
         (2, 1, Rock, Err(TooLate(1))),
         (2, 2, Rock, Ok(true)),
         (3, 2, Rock, Err(Withdrawn)),

@@ -7,17 +7,17 @@
 //!
 //! - [`Fold`] is what a kind of state implements to be kept in a log.
 //! - [`Registry`] is how the rest of the server finds, watches and changes the logs of one kind. It
-//!   is put together from `reader`, `audience`, `append`, `batch`, `subscriptions`,
+//!   is put together from `reader`, `pacing`, `append`, `batch`, `subscriptions`,
 //!   `sweep` and `making_room`.
 //! - [`Replica`] is this server, as one of those that share the database. It holds the store and
 //!   the clock.
 
 mod append;
-mod audience;
 mod batch;
 mod clock;
 mod fold;
 mod making_room;
+mod pacing;
 mod reader;
 mod registry;
 mod replica;

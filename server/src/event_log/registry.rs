@@ -7,10 +7,10 @@ use rps_core::game::Timestamp;
 
 use super::{
     append::{AppendError, Appender},
-    audience::Audiences,
     batch::{self, Batch, Batched},
     fold::{Entry, Fold},
     making_room::RoomMaker,
+    pacing::Pacer,
     reader::{LiveLog, Reader},
     replica::{INTERVAL, Replica},
     subscriptions::Subscriptions,
@@ -43,7 +43,7 @@ pub(crate) struct Registry<S> {
     appender: Arc<Appender<S>>,
     subscriptions: Arc<Subscriptions<S>>,
     sweeper: Arc<Sweeper<S>>,
-    audiences: Arc<Audiences>,
+    pacer: Arc<Pacer>,
     room_maker: RoomMaker<S>,
 }
 
@@ -52,15 +52,15 @@ impl<S: Fold> Registry<S> {
     pub(crate) fn start(replica: Arc<Replica>, keep_finished: Duration) -> Arc<Self> {
         let reader = Arc::new(Reader::new(replica.clone()));
         let appender = Arc::new(Appender::new(reader.clone()));
-        let audiences = Arc::new(Audiences::default());
-        let forget = |audiences: Arc<Audiences>| async move {
-            audiences.forget_idle_lines();
+        let pacer = Arc::new(Pacer::default());
+        let forget = |pacer: Arc<Pacer>| async move {
+            pacer.forget_idle_lines();
             Ok(INTERVAL)
         };
-        replica.spawn_background_task("audiences", &audiences, Arc::default(), forget);
+        replica.spawn_background_task("audiences", &pacer, Arc::default(), forget);
         Arc::new(Self {
             replica,
-            audiences,
+            pacer,
             room_maker: RoomMaker::new(appender.clone()),
             subscriptions: Subscriptions::start(reader.clone()),
             sweeper: Sweeper::start(appender.clone(), keep_finished),
@@ -177,7 +177,7 @@ impl<S: Fold> Registry<S> {
     /// Waits until it is the turn of one of a log's watchers to be sent its view. A watcher calls
     /// this before each response, so that a large audience does not hold up other calls.
     pub(crate) async fn audience_turn(&self, id: LogId, caller: Caller) {
-        self.audiences.turn(id, caller).await;
+        self.pacer.turn(id, caller).await;
     }
 
     /// Takes a permit of `quota` for a new log. If the quota is full, a log that holds one and has

@@ -2,7 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rps_core::{Throw, free_for_all::Rejection, game::Timestamp};
+use rps_core::{
+    Throw,
+    free_for_all::Rejection,
+    game::{self, Timestamp},
+};
 
 use super::{
     audience::{Viewpoint, Visit},
@@ -178,7 +182,7 @@ impl Draft<'_> {
         let open_round = game.map_or(0, |game| game.rounds_opened());
         match self.throws.get(&entrant) {
             Some(&earlier) if earlier == throw => Ok(false),
-            Some(_) => Err(Rejection::Changed(open_round)),
+            Some(_) => Err(game::Rejection::Changed(open_round).into()),
             None if self.leavers.contains(&entrant) => Err(Rejection::Withdrawn),
             None => Ok(true),
         }

@@ -16,6 +16,7 @@
 //! nobody reads, which is why connections are served with hyper directly.
 
 mod call;
+mod compression;
 pub(crate) mod connect;
 mod connection;
 mod context;

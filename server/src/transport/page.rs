@@ -2,15 +2,14 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    io::Read,
     ops::RangeInclusive,
     sync::LazyLock,
 };
 
 use bytes::Bytes;
-use flate2::{Compression, read::GzEncoder};
+use flate2::Compression;
 use http::{
-    HeaderMap, HeaderName, HeaderValue, Method, Request, Response, StatusCode,
+    HeaderMap, HeaderValue, Method, Request, Response, StatusCode,
     header::{
         ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_SECURITY_POLICY,
         CONTENT_TYPE, ETAG, HOST, IF_NONE_MATCH, REFERRER_POLICY, VARY, X_CONTENT_TYPE_OPTIONS,
@@ -22,6 +21,7 @@ use qrcode::{QrCode, render::svg};
 use sha2::{Digest, Sha256};
 use tonic::body::Body;
 
+use super::compression::{gzip, header_lists};
 use crate::config::Config;
 
 /// The path and contents of each of the page's files, as `build.rs` lists them.
@@ -222,15 +222,11 @@ struct File {
 
 impl File {
     fn new(path: &str, plain: Bytes) -> Self {
-        let mut gzipped = Vec::new();
-        GzEncoder::new(&plain[..], Compression::default())
-            .read_to_end(&mut gzipped)
-            .expect("reading from memory cannot fail");
         let digest = Sha256::digest(&plain);
         Self {
             content_type: content_type_of(path),
+            gzipped: gzip(&plain, Compression::default()),
             plain,
-            gzipped: gzipped.into(),
             etag: format!("W/\"{}\"", const_hex::encode(&digest[..ETAG_BYTES])),
         }
     }
@@ -284,14 +280,4 @@ fn content_type_of(path: &str) -> &'static str {
         Some("json") => "application/json",
         _ => "text/javascript; charset=utf-8",
     }
-}
-
-/// Whether `wanted` is one of the comma-separated items of the header `name`.
-pub(super) fn header_lists(headers: &HeaderMap, name: HeaderName, wanted: &str) -> bool {
-    headers
-        .get_all(name)
-        .iter()
-        .filter_map(|value| value.to_str().ok())
-        .flat_map(|list| list.split(','))
-        .any(|item| item.trim() == wanted)
 }

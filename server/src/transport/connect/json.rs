@@ -4,17 +4,17 @@
 
 use std::{
     collections::VecDeque,
-    io::Read,
     sync::{Arc, Mutex, OnceLock},
 };
 
 use bytes::Bytes;
-use flate2::{Compression, read::GzEncoder};
+use flate2::Compression;
 use prost_reflect::{DynamicMessage, MessageDescriptor};
 
 use crate::{
     errors::{self, ServiceError},
     lock::locked,
+    transport::compression::gzip,
 };
 
 /// A smaller response is converted faster than it is worth keeping or compressing.
@@ -70,13 +70,7 @@ impl LargeResponse {
     }
 
     pub(super) fn gzipped_json(&self) -> Bytes {
-        let compress = || {
-            let mut gzipped = Vec::new();
-            GzEncoder::new(&self.json[..], Compression::fast())
-                .read_to_end(&mut gzipped)
-                .expect("reading from memory cannot fail");
-            gzipped.into()
-        };
+        let compress = || gzip(&self.json, Compression::fast());
         self.gzipped.get_or_init(compress).clone()
     }
 }

@@ -27,7 +27,7 @@ use rps_core::text::quoted;
 use tonic::{Status, body::Body, service::Routes};
 use tower::ServiceExt;
 
-use super::{call::Call, context::Transport, page::header_lists};
+use super::{call::Call, compression::header_lists, context::Transport};
 use crate::errors::{self, ErrorKind, ServiceError};
 
 /// Whether `path` is that of one of this API's RPCs, and so cannot be a file of the web page.

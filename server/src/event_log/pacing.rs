@@ -20,9 +20,9 @@ const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// When each line's next turn is. A line that has caught up with the clock is forgotten.
 #[derive(Default)]
-pub(super) struct Audiences(Mutex<HashMap<(LogId, Caller), Instant>>);
+pub(super) struct Pacer(Mutex<HashMap<(LogId, Caller), Instant>>);
 
-impl Audiences {
+impl Pacer {
     pub(super) async fn turn(&self, id: LogId, caller: Caller) {
         let now = Instant::now();
         let turn = {
@@ -53,7 +53,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_crowd_is_served_in_turn_and_holds_up_nobody_else() {
-        let audiences = Audiences::default();
+        let pacer = Pacer::default();
         let crowd = Caller::from(IpAddr::from([192, 0, 2, 1]));
         let stranger = Caller::from(IpAddr::from([192, 0, 2, 2]));
         let mut watchers = vec![(LogId([1; 16]), crowd); 1000];
@@ -62,7 +62,7 @@ mod tests {
 
         let began = Instant::now();
         let wait = async |&(id, caller)| {
-            audiences.turn(id, caller).await;
+            pacer.turn(id, caller).await;
             began.elapsed().as_millis()
         };
         let waits = join_all(watchers.iter().map(wait)).await;
