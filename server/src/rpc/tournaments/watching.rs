@@ -72,12 +72,14 @@ pub(in crate::rpc) async fn invitation(
     caller: Caller,
 ) -> Result<v1::GetInvitationResponse, ServiceError> {
     let live = registry.find_by_code(code, caller).await?;
-    let terms = &live.state().terms;
+    let tournament = live.state();
+    let terms = &tournament.terms;
     let mut invitation = v1::GetInvitationResponse {
         kind: v1::InvitationKind::Tournament.into(),
         inviter_name: terms.title.clone(),
         variant: v1::Variant::from(terms.settings.variant).into(),
         turn_time: Some(rps_proto::duration(terms.settings.turn_time)),
+        closed: !tournament.is_joinable(),
         ..Default::default()
     };
     invitation.set_length(terms.settings.length);
