@@ -203,6 +203,7 @@ impl From<Round> for v1::Round {
     fn from(round: Round) -> Self {
         let [yours, theirs] = round.throws;
         let [_, opponents_salt] = round.salts;
+        let forecast = round.forecast.map(v1::Throw::from).unwrap_or_default();
         Self {
             number: round.number,
             yours: v1::Throw::from(yours).into(),
@@ -211,6 +212,7 @@ impl From<Round> for v1::Round {
             score: Some(round.score.into()),
             salt: opponents_salt.to_string(),
             your_salt: String::new(),
+            forecast: forecast.into(),
         }
     }
 }

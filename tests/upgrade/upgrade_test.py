@@ -79,6 +79,14 @@ def test_play_goes_on_across_an_upgrade(processes, database, port, released_rps)
     cy.type("paper")
     await_event(cy, "round")
 
+    # Today's champion throws otherwise, but must keep the throws that were committed to.
+    challengers = []
+    for seed in range(6):
+        terms = {"rounds": 2, "bot": {"name": "champion", "seed": seed}}
+        seat = call(port, "CreateMatch", terms)["seatOneToken"]
+        challengers.append(released_rps("resume", seat))
+        await_event(challengers[-1], "locked")
+
     # A tournament of three, in its first match, with one throw hidden.
     host = released_rps("tournament", "--players=3", "--first-to=1", "--pause=0", clock)
     code = await_event(host, "tournament")["code"]
@@ -106,6 +114,10 @@ def test_play_goes_on_across_an_upgrade(processes, database, port, released_rps)
     cy.type("scissors\nrock")
     assert await_event(cy, "finished")["score"] == {"wins": 1, "losses": 1, "draws": 1}
 
+    for challenger in challengers:
+        challenger.type("rock\nrock")
+        assert await_event(challenger, "finished")["reason"] == "completed"
+
     # Of three different hands, the one that beat the second always loses to the third.
     for name, entrant in entrants.items():
         entrant.type(f"{hands[name]}\n{hands[name]}")
@@ -113,7 +125,7 @@ def test_play_goes_on_across_an_upgrade(processes, database, port, released_rps)
     assert json.loads(host.await_line('"phase":"finished"'))["winner"] == with_bye
 
     # `rps` audits every match, and would exit with 1 if the upgrade had changed one.
-    for client in [ada, bo, cy, host, *entrants.values()]:
+    for client in [ada, bo, cy, *challengers, host, *entrants.values()]:
         client.process.stdin.close()
         assert client.process.wait(timeout=30) == 0
 

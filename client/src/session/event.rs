@@ -170,6 +170,10 @@ pub struct Round {
     /// resumed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub your_salt: String,
+    /// The throw that a learning bot expected of you. It is `None` when the bot threw at random,
+    /// and against any other opponent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forecast: Option<Throw>,
     /// Whether the opponent's commitment arrived before your throw was sent. If so, not even the
     /// server could have chosen the opponent's throw to beat yours.
     #[serde(skip)]
@@ -232,6 +236,7 @@ impl Event {
                 score: round.score.unwrap_or_default().into(),
                 salt: printable(&round.salt),
                 your_salt: printable(&round.your_salt),
+                forecast: v1::Throw::read(round.forecast).ok(),
                 proven: false,
             }),
             WireEvent::Presence(presence) => Self::Presence(Presence {

@@ -198,6 +198,10 @@ impl Interface {
         let recorded = server.run(&format!("play --throws rps {as_ada}")).ok();
         self.add_json("match", &recorded);
         self.add_json("match", &run("play --throws r --json").ok());
+        self.add_json(
+            "match",
+            &run("play --bot frequency --throws rr --json").ok(),
+        );
 
         let replay = format!("replay {}", string(&started["match_id"]));
         for command in ["history", "stats", "leaderboard", &replay] {

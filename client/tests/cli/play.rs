@@ -177,6 +177,23 @@ fn after_a_bot_that_learns_the_player_hears_which_habit_showed() {
 }
 
 #[test]
+fn a_bot_that_learns_says_what_it_expected_and_how_often_it_was_right() {
+    let output = run("play --bot frequency --throws rrrs").ok();
+    let lines: Vec<&str> = output.lines().collect();
+    assert!(lines[1].ends_with(". It threw at random."), "{output}");
+    for line in &lines[2..=4] {
+        assert!(line.ends_with(". It expected rock."), "{output}");
+    }
+    assert_eq!(
+        lines[6],
+        "It guessed right 2 times in 3; chance gets 1 in 3."
+    );
+
+    let output = run("play --bot random --throws rrrs").ok();
+    assert!(!output.contains("It "), "{output}");
+}
+
+#[test]
 fn no_habit_is_named_after_a_short_match_or_in_json() {
     let short_match = run("play --bot markov --throws rps").ok();
     assert!(!short_match.contains("habit"));

@@ -90,6 +90,9 @@ pub struct Thrown {
     pub(super) round: u32,
     pub(super) throw: Throw,
     pub(super) salt: Salt,
+    /// What a bot expected of its opponent. It gives the bot's throw away, so it is hidden too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) forecast: Option<Throw>,
 }
 
 impl Thrown {
@@ -100,13 +103,13 @@ impl Thrown {
             round,
             throw,
             salt,
+            forecast: None,
         }
     }
 
-    /// Returns the round, the throw and its salt, so that they can be stored. The throw is still
-    /// secret: players may be shown only [`Event::seen_by`].
-    pub fn reveal(self) -> (u32, Throw, Salt) {
-        (self.round, self.throw, self.salt)
+    /// Adds what a bot in seat two expected, which seat one is told with the finished round.
+    pub fn expecting(self, forecast: Option<Throw>) -> Self {
+        Self { forecast, ..self }
     }
 
     /// The seat that threw.
@@ -133,6 +136,10 @@ pub struct Round {
     pub outcome: Outcome,
     /// The score with this round counted.
     pub score: Score,
+    /// The throw that the other side expected of this one, if the other side is a bot that had a
+    /// [forecast](crate::bots::Bot::forecast).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forecast: Option<Throw>,
 }
 
 impl Round {
@@ -150,10 +157,11 @@ impl Round {
             salts,
             outcome,
             score,
+            forecast: None,
         }
     }
 
-    /// The same round, seen from the other side.
+    /// The same round, seen from the other side. Seat one is never a bot, so it expected nothing.
     fn reversed(self) -> Self {
         Self {
             number: self.number,
@@ -161,6 +169,7 @@ impl Round {
             salts: [self.salts[1], self.salts[0]],
             outcome: self.outcome.reversed(),
             score: self.score.reversed(),
+            forecast: None,
         }
     }
 }

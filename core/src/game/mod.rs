@@ -179,6 +179,7 @@ impl Match {
             salts: [one.salt, two.salt],
             outcome,
             score: self.score.after(outcome),
+            forecast: two.forecast,
         }
     }
 

@@ -14,7 +14,7 @@ use tokio::task::coop::consume_budget;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    brain::Brain,
+    brain::{Brain, Choice},
     heavy_bots::{HeavyBots, Place, Purpose, Slot},
 };
 use crate::{
@@ -136,20 +136,20 @@ enum Mind {
 }
 
 impl BotSeat {
-    /// The bot's throw in the first round. A heavy bot is refused if there is no room for it.
-    pub(crate) async fn first_throw(&mut self, caller: Caller) -> Result<Throw, ServiceError> {
-        self.next_throw(caller, |_| None, None).await
+    /// The bot's choice in the first round. A heavy bot is refused if there is no room for it.
+    pub(crate) async fn first_choice(&mut self, caller: Caller) -> Result<Choice, ServiceError> {
+        self.next_choice(caller, |_| None, None).await
     }
 
-    /// The bot's throw after the rounds that have been played, and then after `expected`.
+    /// The bot's choice after the rounds that have been played, and then after `expected`.
     /// `played` gives the round at an index, or None past the last. The bot does not remember
     /// `expected`, since a different throw of the player's may yet be stored in its place.
-    pub(crate) async fn next_throw(
+    pub(crate) async fn next_choice(
         &mut self,
         caller: Caller,
         played: impl Fn(usize) -> Option<[Throw; 2]>,
         expected: Option<[Throw; 2]>,
-    ) -> Result<Throw, ServiceError> {
+    ) -> Result<Choice, ServiceError> {
         let brain = match &mut self.mind {
             Mind::Light(brain) => brain,
             Mind::Heavy(seat) => {
@@ -167,7 +167,7 @@ impl BotSeat {
                 consume_budget().await;
             }
         }
-        Ok(brain.throw_after(expected))
+        Ok(brain.choice_after(expected))
     }
 }
 
@@ -181,14 +181,14 @@ struct HeavySeat {
 
 impl HeavySeat {
     /// Shows the `unseen` rounds to the bot that was `kept`, or to a new one, and returns its
-    /// throw.
+    /// choice.
     async fn think(
         self: Arc<Self>,
         caller: Caller,
         kept: Option<(Brain, Place)>,
         unseen: Vec<[Throw; 2]>,
         expected: Option<[Throw; 2]>,
-    ) -> Result<Throw, ServiceError> {
+    ) -> Result<Choice, ServiceError> {
         let (mut brain, place) = match kept {
             Some(kept) => kept,
             None => {
@@ -208,12 +208,12 @@ impl HeavySeat {
             };
             queue.run(caller, observe).await;
         }
-        let throw = match expected {
-            Some(_) => queue.run(caller, || brain.throw_after(expected)).await,
-            None => brain.next_throw,
+        let choice = match expected {
+            Some(_) => queue.run(caller, || brain.choice_after(expected)).await,
+            None => brain.next_choice,
         };
         self.slot.put(brain, place);
-        Ok(throw)
+        Ok(choice)
     }
 
     /// Makes the bot as it is before the match's first round.
@@ -250,7 +250,7 @@ mod tests {
             let mut undisturbed = seat().unwrap();
             let mut history = Vec::new();
             let rounds_read = AtomicUsize::new(0);
-            let mut bots_throw = raced.first_throw(Caller::Exempt).await.unwrap();
+            let mut bots_throw = raced.first_choice(Caller::Exempt).await.unwrap().throw;
             for _ in 0..40 {
                 let played = |index| {
                     let round = history.get(index).copied()?;
@@ -260,15 +260,15 @@ mod tests {
                 let mut answers = Vec::new();
                 for &throw in Variant::Classic.throws() {
                     let answer =
-                        raced.next_throw(Caller::Exempt, played, Some([throw, bots_throw]));
+                        raced.next_choice(Caller::Exempt, played, Some([throw, bots_throw]));
                     answers.push((throw, answer.await.unwrap()));
                 }
                 let (stored_throw, answer) = answers[history.len() % 2];
                 history.push([stored_throw, bots_throw]);
                 let played = |index| history.get(index).copied();
-                let expected = undisturbed.next_throw(Caller::Exempt, played, None);
+                let expected = undisturbed.next_choice(Caller::Exempt, played, None);
                 assert_eq!(answer, expected.await.unwrap(), "{name}");
-                bots_throw = answer;
+                bots_throw = answer.throw;
             }
             assert_eq!(rounds_read.into_inner(), 39, "{name}");
         }

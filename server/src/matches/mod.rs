@@ -6,7 +6,7 @@
 
 pub(crate) mod action;
 pub(crate) mod bots;
-mod brain;
+pub(crate) mod brain;
 mod heavy_bots;
 pub(crate) mod stored;
 

@@ -26,6 +26,7 @@ mod bounds;
 mod clocks;
 mod connect_client;
 mod enumerate;
+mod forecasts;
 mod formats;
 mod harness;
 mod history;

@@ -1,8 +1,12 @@
-//! What a player is told after a match against a bot that studies them.
+//! What a player is told of a bot that studies them: what it expected, and what it could learn.
 
 use rps_core::bots::{self, History};
 
-use crate::session::{Round, Started};
+use super::wording;
+use crate::{
+    cli::console::counted,
+    session::{Round, Started},
+};
 
 /// The fewest rounds after which a player is told that they showed no habit. With fewer, finding
 /// none says nothing about the player.
@@ -15,6 +19,36 @@ pub(crate) fn learns(bot: &str) -> bool {
         .any(|listing| listing.learns && listing.name.eq_ignore_ascii_case(bot))
 }
 
+fn is_against_learning_bot(started: &Started) -> bool {
+    started.is_against_bot() && learns(&started.opponent_name)
+}
+
+/// Says what a learning bot expected in `round`. Returns `None` for any other opponent.
+pub(crate) fn forecast_sentence(started: &Started, round: &Round) -> Option<String> {
+    match round.forecast {
+        Some(throw) => Some(format!("It expected {}.", wording::name(throw))),
+        None if is_against_learning_bot(started) => Some("It threw at random.".into()),
+        None => None,
+    }
+}
+
+/// Says how often a bot's forecasts were right, beside chance. Returns `None` if it made none.
+pub(crate) fn accuracy_sentence(started: &Started, played: &[Round]) -> Option<String> {
+    let forecasts = played
+        .iter()
+        .filter(|round| round.forecast.is_some())
+        .count();
+    if forecasts == 0 {
+        return None;
+    }
+    let is_right = |round: &&Round| round.forecast == Some(round.yours);
+    let right = counted(played.iter().filter(is_right).count() as u64, "time");
+    let choices = started.variant.throws().len();
+    Some(format!(
+        "It guessed right {right} in {forecasts}; chance gets 1 in {choices}."
+    ))
+}
+
 /// Returns a sentence that names a habit in the player's throws, or says that they showed none. It
 /// looks at this match's `played` rounds and the `remembered` ones from earlier matches. Returns
 /// `None` if the opponent is not a bot that learns, or if there are too few rounds to say.
@@ -23,7 +57,7 @@ pub(crate) fn habit_sentence(
     remembered: &History,
     played: &[Round],
 ) -> Option<String> {
-    if !started.is_against_bot() || !learns(&started.opponent_name) || played.is_empty() {
+    if !is_against_learning_bot(started) || played.is_empty() {
         return None;
     }
     let mut rounds = remembered.rounds().to_vec();

@@ -10,4 +10,4 @@ pub(crate) mod tournament;
 pub(crate) mod tournament_data;
 pub(crate) mod wording;
 
-pub(crate) use debrief::{habit_sentence, learns};
+pub(crate) use debrief::{accuracy_sentence, forecast_sentence, habit_sentence, learns};

@@ -9,7 +9,7 @@ use super::source::{Choice, Source};
 use crate::{
     cli::{
         console::{self, Failure},
-        display::{habit_sentence, wording},
+        display::{accuracy_sentence, forecast_sentence, habit_sentence, wording},
         settings::announce,
         setup::Venue,
     },
@@ -93,7 +93,7 @@ pub(super) async fn play_one(
             }
         }
     }
-    printer.print_habit(session.state())
+    printer.print_debrief(session.state())
 }
 
 fn carry_out(choice: Choice, session: &mut Session) {
@@ -124,8 +124,7 @@ struct Printer<'a> {
     is_at_prompt: bool,
     /// Who was last said to be away, so that only changes are told.
     told_presence: Presence,
-    /// The rounds that were printed as text. They are searched for a habit in the player's throws
-    /// when the match ends.
+    /// The rounds that were printed as text. They are summed up when the match ends.
     rounds: Vec<Round>,
 }
 
@@ -221,12 +220,16 @@ impl Printer<'_> {
         }
     }
 
-    /// After a match in text against a bot that learns, names the habit that the bot could use.
-    fn print_habit(&self, state: &MatchState) -> Result<(), Failure> {
-        if let Some(started) = &state.started
-            && let Some(habit) = habit_sentence(started, &History::default(), &self.rounds)
-        {
-            console::line(habit)?;
+    /// After a match in text against a bot that learns, says how often the bot guessed right, and
+    /// names the habit that it could use.
+    fn print_debrief(&self, state: &MatchState) -> Result<(), Failure> {
+        let Some(started) = &state.started else {
+            return Ok(());
+        };
+        let accuracy = accuracy_sentence(started, &self.rounds);
+        let habit = habit_sentence(started, &History::default(), &self.rounds);
+        for sentence in [accuracy, habit].into_iter().flatten() {
+            console::line(sentence)?;
         }
         Ok(())
     }
@@ -272,7 +275,11 @@ fn describe_round(round: &Round, started: &Started) -> String {
         None => "A draw".into(),
     };
     let throws = [round.yours, round.theirs];
-    wording::round(round.number, throws, &verdict, round.score)
+    let line = wording::round(round.number, throws, &verdict, round.score);
+    match forecast_sentence(started, round) {
+        Some(forecast) => format!("{line} {forecast}"),
+        None => line,
+    }
 }
 
 /// Says which players have lost their connection or come back, between `before` and `now`.

@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use super::{
     registry::MatchRegistry,
-    room::{BOT_SEAT, Lobby, Phase, Room, SEATS, seated},
+    room::{Lobby, Phase, Room, SEATS, seated},
     rules,
 };
 use crate::{
     accounts::Identity,
     errors::ServiceError,
     event_log::{Entry, Fold, Registry, Replica},
+    matches::brain::BOT_SEAT,
     store::{LogId, PlayerId},
 };
 

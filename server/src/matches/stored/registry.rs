@@ -2,10 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use rps_core::{
-    Throw,
-    game::{Command, Seat, Settings, Timestamp},
-};
+use rps_core::game::{Command, Seat, Settings, Timestamp};
 use tokio::sync::Mutex;
 use tracing::{Span, field};
 
@@ -24,6 +21,7 @@ use crate::{
     matches::{
         action::Action,
         bots::{BotPool, BotSeat},
+        brain::Choice,
     },
     store::{
         Key, LogId, Role, ServerId,
@@ -191,9 +189,9 @@ impl MatchRegistry {
         let mut bot_events = Vec::new();
         if let Some(setup) = new.bot {
             let mut bot = self.bots.seat(&setup, new.settings.variant)?;
-            let first_throw = bot.first_throw(caller).await?;
+            let first_choice = bot.first_choice(caller).await?;
             bot_events.push(RoomEvent::BotSeated(setup));
-            bot_events.push(rules::bots_throw(1, first_throw));
+            bot_events.push(RoomEvent::Game(first_choice.event(1)));
             room.bot = Some(Arc::new(Mutex::new(Some(bot))));
         }
 
@@ -246,19 +244,18 @@ impl MatchRegistry {
                 return Ok(None);
             };
             if let Some(round) = rules::round_to_answer(room, &entry) {
-                let Some(throw) = bots_answer.filter(|_| expected_round == Some(round)) else {
+                let Some(choice) = bots_answer.filter(|_| expected_round == Some(round)) else {
                     return Err(AppendError::LostRace.into());
                 };
-                entry
-                    .events
-                    .push(rules::bots_throw(round.number + 1, throw));
+                let thrown = choice.event(round.number + 1);
+                entry.events.push(RoomEvent::Game(thrown));
             }
             Ok(Some(entry))
         };
         self.logs.change(live, decide).await
     }
 
-    /// The bot's next throw, which it chooses after seeing the finished `round`.
+    /// The bot's next choice, which it makes after seeing the finished `round`.
     ///
     /// The bot is locked while it thinks, so it does that on a task of its own, which a stalled
     /// caller cannot hold up. If the caller gives up while the bot catches up on a long match, the
@@ -268,7 +265,7 @@ impl MatchRegistry {
         live: &LiveMatch,
         round: RoundToAnswer,
         caller: Caller,
-    ) -> Result<Throw, AppendError> {
+    ) -> Result<Choice, AppendError> {
         // A match drops its bot when it ends, so a missing bot means that the action must be
         // decided again.
         let shared_bot = live.state().bot.clone().ok_or(AppendError::LostRace)?;
@@ -294,7 +291,7 @@ fn expected_round(room: &Room, actor: Actor, action: Action) -> Option<RoundToAn
     }
 }
 
-/// The throw with which this server's copy of a bot answers `round`. The copy is made if there is
+/// The choice with which this server's copy of a bot answers `round`. The copy is made if there is
 /// none.
 async fn answer_round(
     kept_bot: &mut Option<BotSeat>,
@@ -302,7 +299,7 @@ async fn answer_round(
     live: &LiveMatch,
     round: RoundToAnswer,
     caller: Caller,
-) -> Result<Throw, AppendError> {
+) -> Result<Choice, AppendError> {
     if live.state().game.open_round() != round.number {
         return Err(AppendError::LostRace);
     }
@@ -317,7 +314,7 @@ async fn answer_round(
     };
     let earlier_rounds = round.number as usize - 1;
     let played = |index| (index < earlier_rounds).then(|| live.state().game.history()[index]);
-    Ok(bot.next_throw(caller, played, Some(round.throws)).await?)
+    Ok(bot.next_choice(caller, played, Some(round.throws)).await?)
 }
 
 /// The background task that marks players as away if the server that had their streams has died.

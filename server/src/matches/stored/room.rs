@@ -10,7 +10,10 @@ use crate::{
     accounts::Identity,
     admission::{Permit, derive},
     event_log::{Entry, Fold, LiveLog},
-    matches::bots::{self, BotSeat},
+    matches::{
+        bots::{self, BotSeat},
+        brain::BOT_SEAT,
+    },
     metrics::Metrics,
     store::{
         Index, LogId, LogKind, LogPhase, MATCH_LOG, PlayerId, Record, ServerId, Side, Store,
@@ -26,8 +29,6 @@ pub(crate) type LiveMatch = Arc<LiveLog<Room>>;
 pub(super) type SharedBot = Arc<Mutex<Option<BotSeat>>>;
 
 pub(super) const SEATS: [Seat; 2] = [Seat::One, Seat::Two];
-/// A bot always has the second seat.
-pub(super) const BOT_SEAT: Seat = Seat::Two;
 
 /// The event that puts a guest or an account into `seat`.
 pub(super) fn seated(seat: Seat, identity: Identity) -> RoomEvent {

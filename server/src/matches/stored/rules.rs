@@ -4,14 +4,14 @@
 
 use rps_core::{
     Outcome, Throw,
-    game::{Command, Ending, Event, FinishReason, Rejection, Seat, Thrown, Timestamp},
+    game::{Command, Ending, Event, FinishReason, Rejection, Seat, Timestamp},
 };
 
-use super::room::{BOT_SEAT, Phase, Room};
+use super::room::{Phase, Room};
 use crate::{
     errors::{self, ServiceError},
     event_log::{AppendError, Entry, Retryable},
-    matches::action::{Action, Refusal, fresh_salt},
+    matches::action::{Action, Refusal},
     store::format::{Closing, RoomEvent, StreamId},
 };
 
@@ -166,10 +166,4 @@ pub(super) fn round_to_answer(room: &Room, entry: &Entry<Room>) -> Option<RoundT
         }),
         _ => None,
     }
-}
-
-/// The event that fixes a bot's throw for `round`.
-pub(super) fn bots_throw(round: u32, throw: Throw) -> RoomEvent {
-    let thrown = Thrown::new(BOT_SEAT, round, throw, fresh_salt());
-    RoomEvent::Game(Event::Threw(thrown))
 }

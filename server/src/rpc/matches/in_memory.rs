@@ -6,10 +6,7 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
-use rps_core::{
-    Throw,
-    game::{self, Command, Match, Seat, Timestamp},
-};
+use rps_core::game::{self, Command, Match, Seat, Timestamp};
 use rps_proto::v1::{self, play_match_response::Event};
 use tokio::time::Instant;
 use tracing::{Span, field};
@@ -24,8 +21,8 @@ use crate::{
     config::Config,
     errors::ServiceError,
     matches::{
-        action::fresh_salt,
         bots::{BotPool, BotSeat},
+        brain::BOT_SEAT,
     },
     metrics::Metrics,
     rpc::{
@@ -36,7 +33,6 @@ use crate::{
 };
 
 const PLAYER: Seat = Seat::One;
-const BOT: Seat = Seat::Two;
 
 /// Starts matches in memory.
 pub(crate) struct InMemoryMatches {
@@ -58,7 +54,7 @@ impl InMemoryMatches {
         let settings = terms::settings(start, Against::Bot, &self.config)?;
         let setup = terms::bot(asked_bot);
         let mut bot = self.bots.seat(&setup, settings.variant)?;
-        let first_throw = bot.first_throw(caller).await?;
+        let first_choice = bot.first_choice(caller).await?;
         let id = LogId(rand::random());
         Span::current().record("match_id", field::display(id));
 
@@ -76,7 +72,7 @@ impl InMemoryMatches {
         });
         self.metrics.matches_in_memory.inc();
         bot_match.run(Command::StartClock);
-        bot_match.throw_for_bot(first_throw);
+        bot_match.apply(&first_choice.event(1));
 
         let responses = stream::try_unfold(bot_match, |mut bot_match| async {
             let event = bot_match.next_event().await?;
@@ -106,7 +102,7 @@ impl BotMatch {
         while self.outbox.is_empty() && !self.game.is_over() {
             // The bot throws first in each round, so its throw is fixed before it can see the
             // player's.
-            let has_bot_thrown = self.game.next_round(BOT) > self.game.open_round();
+            let has_bot_thrown = self.game.next_round(BOT_SEAT) > self.game.open_round();
             if has_bot_thrown {
                 self.take_players_turn().await?;
             } else {
@@ -119,14 +115,9 @@ impl BotMatch {
     async fn take_bots_turn(&mut self) -> Result<(), ServiceError> {
         let history = self.game.history();
         let played = |index| history.get(index).copied();
-        let throw = self.bot.next_throw(self.caller, played, None).await?;
-        self.throw_for_bot(throw);
+        let choice = self.bot.next_choice(self.caller, played, None).await?;
+        self.apply(&choice.event(self.game.open_round()));
         Ok(())
-    }
-
-    fn throw_for_bot(&mut self, throw: Throw) {
-        let round = self.game.open_round();
-        self.run(Command::play(BOT, round, throw, fresh_salt()));
     }
 
     /// Carries out the player's next action, or ends the match if the round's time runs out first.
@@ -167,27 +158,30 @@ impl BotMatch {
         Ok(())
     }
 
-    /// Applies `command` to the game, and queues what the player is to be told of it.
+    /// Carries out `command`, or queues why the game rejects it.
     fn run(&mut self, command: Command) {
         let now = Timestamp(0) + self.began.elapsed();
-        let events = match self.game.decide(command, now) {
-            Ok(events) => events,
-            Err(rejection) => {
-                self.outbox.push_back(Event::Rejected(rejection.into()));
-                return;
+        match self.game.decide(command, now) {
+            Ok(events) => {
+                for event in &events {
+                    self.apply(event);
+                }
             }
-        };
-        for event in &events {
-            self.game.apply(event);
-            self.metrics.against_bots.count(event);
-            // The player's own throw is not echoed. It would be sent as an `accepted` event, which
-            // promises that the throw is stored, and this match is only in memory.
-            if matches!(event, game::Event::Threw(thrown) if thrown.seat() == PLAYER) {
-                continue;
-            }
-            if let Some(view) = event.seen_by(PLAYER) {
-                self.outbox.extend(messages::event(view));
-            }
+            Err(rejection) => self.outbox.push_back(Event::Rejected(rejection.into())),
+        }
+    }
+
+    /// Applies `event` to the game, and queues what the player is to be told of it.
+    fn apply(&mut self, event: &game::Event) {
+        self.game.apply(event);
+        self.metrics.against_bots.count(event);
+        // The player's own throw is not echoed. It would be sent as an `accepted` event, which
+        // promises that the throw is stored, and this match is only in memory.
+        if matches!(event, game::Event::Threw(thrown) if thrown.seat() == PLAYER) {
+            return;
+        }
+        if let Some(view) = event.seen_by(PLAYER) {
+            self.outbox.extend(messages::event(view));
         }
     }
 }

@@ -198,13 +198,30 @@ fn the_events_of_a_match() {
     );
 
     let throws = [Throw::Rock, Throw::Paper];
-    let round = Round::new(6, throws, salts, Outcome::Loss, SCORE);
+    let mut round = Round::new(6, throws, salts, Outcome::Loss, SCORE);
     assert_stored_as(
         RoomEvent::Game(Event::RoundPlayed(round)),
         concat!(
             r#"{"game":{"round_played":{"number":6,"throws":["rock","paper"],"#,
             r#""salts":["abababababababababababababababab","01010101010101010101010101010101"],"#,
             r#""outcome":"loss","score":{"wins":1,"losses":2,"draws":3}}}}"#,
+        ),
+    );
+
+    assert_stored_as(
+        RoomEvent::Game(Event::Threw(thrown.expecting(Some(Throw::Rock)))),
+        concat!(
+            r#"{"game":{"threw":{"seat":"two","round":6,"throw":"spock","#,
+            r#""salt":"abababababababababababababababab","forecast":"rock"}}}"#,
+        ),
+    );
+    round.forecast = Some(Throw::Rock);
+    assert_stored_as(
+        RoomEvent::Game(Event::RoundPlayed(round)),
+        concat!(
+            r#"{"game":{"round_played":{"number":6,"throws":["rock","paper"],"#,
+            r#""salts":["abababababababababababababababab","01010101010101010101010101010101"],"#,
+            r#""outcome":"loss","score":{"wins":1,"losses":2,"draws":3},"forecast":"rock"}}}"#,
         ),
     );
 

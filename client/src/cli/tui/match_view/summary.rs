@@ -7,7 +7,7 @@ use rps_core::{
 
 use super::state::MatchView;
 use crate::{
-    cli::display::{habit_sentence, wording},
+    cli::display::{accuracy_sentence, habit_sentence, wording},
     session::{Finished, Round, Started},
 };
 
@@ -29,6 +29,7 @@ pub(super) fn remarks(view: &MatchView, finished: Finished, started: &Started) -
     if started.is_watched() {
         return remarks;
     }
+    remarks.extend(accuracy_sentence(started, &view.rounds));
     remarks.extend(habit_sentence(started, &view.remembered, &view.rounds));
     if finished.reason == FinishReason::Completed {
         remarks.push(kind_word(finished, view.can_rematch()).into());

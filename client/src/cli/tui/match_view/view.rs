@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     cli::{
-        display::wording,
+        display::{forecast_sentence, wording},
         tui::{
             art::{self, Hand, Side},
             button::{self, Button},
@@ -39,6 +39,8 @@ const SHOOT_FRACTION: f32 = SETTLE_TIME.div_duration_f32(CHEER_TIME);
 /// The share of the animation after the hands open that passes before the loser's hand turns grey.
 const FADE_FRACTION: f32 = 0.3;
 const DIALOG_WIDTH: u16 = 38;
+/// The caption keeps this many cells for the name of a learning bot that wins a round.
+const MAX_BOT_NAME_WIDTH: u16 = 9;
 
 impl Scene for MatchView {
     fn draw(&self, buffer: &mut Buffer, look: Look, now: Instant) {
@@ -175,13 +177,29 @@ fn whose_turn(view: &MatchView, started: &Started, width: u16) -> String {
     }
 }
 
+/// Says what a learning bot expected, and why one throw beats the other. If both do not fit in
+/// `width` cells, the second is left out, since the hands show it.
+fn commentary(round: &Round, started: &Started, width: u16) -> String {
+    let why = match wording::explanation(round.yours, round.theirs) {
+        Some(explanation) => format!("{explanation}."),
+        None => format!("Both threw {}.", wording::name(round.yours)),
+    };
+    let Some(forecast) = forecast_sentence(started, round) else {
+        return why;
+    };
+    let both = format!("{forecast} {why}");
+    if both.len() <= usize::from(width) {
+        both
+    } else {
+        forecast
+    }
+}
+
 /// Says who won a round, and why. A name is shortened so that the line fits in `width` cells.
 fn verdict(round: &Round, started: &Started, width: u16) -> Line<'static> {
-    let why = match wording::explanation(round.yours, round.theirs) {
-        Some(explanation) => explanation,
-        None => format!("Both threw {}", wording::name(round.yours)),
-    };
-    let name_width = width.saturating_sub((why.len() + ". Point to .".len()) as u16);
+    let room = width.saturating_sub(" Point to .".len() as u16);
+    let why = commentary(round, started, room.saturating_sub(MAX_BOT_NAME_WIDTH));
+    let name_width = room.saturating_sub(why.len() as u16);
     let point_to = |name: &str, side: Side| {
         let name = text::shortened(name, name_width);
         format!("Point to {name}.").fg(side.colour())
@@ -192,7 +210,7 @@ fn verdict(round: &Round, started: &Started, width: u16) -> Line<'static> {
         Outcome::Win => "Point to you!".fg(look::GREEN),
         Outcome::Loss => point_to(&started.opponent_name, Side::Right),
     };
-    Line::from(vec![format!("{why}. ").bold(), who.bold()])
+    Line::from(vec![format!("{why} ").bold(), who.bold()])
 }
 
 fn draw_buttons(view: &MatchView, buffer: &mut Buffer, layout: &Layout, phase: Phase) {

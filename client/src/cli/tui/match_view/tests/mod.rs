@@ -138,6 +138,15 @@ impl Fixture {
 
     /// Plays the open round. It counts as proven if the opponent had locked in.
     fn round(&mut self, yours: Throw, theirs: Throw) -> &mut Self {
+        self.round_expecting(yours, theirs, None)
+    }
+
+    fn round_expecting(
+        &mut self,
+        yours: Throw,
+        theirs: Throw,
+        forecast: Option<Throw>,
+    ) -> &mut Self {
         let state = &self.view.state;
         let outcome = yours.against(theirs);
         let round = Round {
@@ -148,6 +157,7 @@ impl Fixture {
             score: state.score.after(outcome),
             salt: String::new(),
             your_salt: String::new(),
+            forecast,
             proven: state.opponent_locked,
         };
         self.receive(Event::Round(round))

@@ -50,6 +50,51 @@ fn a_round_at_every_size_and_in_every_look() {
 }
 
 #[test]
+fn a_learning_bot_says_what_it_expected_and_then_how_often_it_was_right() {
+    let mut game = Fixture::of(against_bot("champion"));
+    game.round(Rock, Rock).wait(A_WHILE);
+    assert!(
+        game.screen()
+            .contains("It threw at random. Both threw rock. A draw.")
+    );
+
+    game.round_expecting(Rock, Paper, Some(Rock));
+    assert!(
+        !game.screen().contains("expected"),
+        "the hands are still shaking"
+    );
+    game.wait(A_WHILE);
+    assert!(
+        game.screen()
+            .contains("It expected rock. Paper covers rock. Point to champion.")
+    );
+    let smallest = game.screen_at(SMALLEST, FULL);
+    assert!(
+        smallest.contains("It expected rock. Point to champion."),
+        "{smallest}"
+    );
+
+    game.round_expecting(Scissors, Paper, Some(Rock))
+        .wait(A_WHILE);
+    game.round_expecting(Paper, Scissors, Some(Paper))
+        .complete(Outcome::Loss);
+    assert!(
+        game.screen()
+            .contains("It guessed right 2 times in 3; chance gets 1 in 3.")
+    );
+    game.check_every_size_and_look();
+}
+
+#[test]
+fn a_bot_that_does_not_learn_expects_nothing() {
+    let mut game = Fixture::of(against_bot("random"));
+    game.round(Rock, Rock).wait(A_WHILE);
+    assert!(!game.screen().contains("It threw"));
+    game.complete(Outcome::Draw);
+    assert!(!game.screen().contains("guessed"));
+}
+
+#[test]
 fn lizard_and_spock_have_hands_and_buttons() {
     let mut game = Fixture::of(with_five_throws());
     game.round(Lizard, Spock).wait(A_WHILE);
