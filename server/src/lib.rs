@@ -4,6 +4,23 @@
 //! the web page on a socket, plain or with [`Tls`], or hands out its routes for calls within the
 //! process. [`cli::run`] is the whole `rps-server` command.
 //!
+//! No module uses one from a row above its own:
+//!
+//! | module | job |
+//! |---|---|
+//! | `cli`, `reload`, `service` | the command; the files that SIGHUP reads again; the whole |
+//! | `admin` | the operator's commands |
+//! | `rpc` | each RPC: protobuf in and out, and who may call it |
+//! | `transport` | sockets, TLS, HTTP, Connect, the page, errors as statuses; it knows no RPC |
+//! | `account_changes` | carrying a deletion or a renaming through to matches and tournaments |
+//! | `tournaments` | a lobby, and a bracket or a free-for-all, as an event log |
+//! | `matches` | stored matches, and the bots that play on this server |
+//! | `accounts`, `compute` | identity and records; the threads of self-play |
+//! | `event_log` | reading, appending and sweeping, for any state that is the fold of a log |
+//! | `store` | both databases, copies between them, and the stored types in `format` |
+//! | `admission` | who is calling; quotas, rate limits, tokens and budgets |
+//! | `config`, `errors`, `metrics`, `ratings` | every flag, error and metric; the rating rule |
+//!
 //! ```no_run
 //! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
 //! let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;

@@ -18,6 +18,9 @@ use crate::{
 #[derive(Args, Clone)]
 pub(crate) struct CredentialFiles {
     /// Speak TLS, with this PEM certificate chain; SIGHUP reloads it
+    ///
+    /// The port then speaks only TLS, by rustls with ring, which has no post-quantum key exchange.
+    /// An expired certificate gets a warning at the start, and is refused at a reload.
     #[arg(
         long,
         env = "RPS_TLS_CERT",
@@ -38,6 +41,10 @@ pub(crate) struct CredentialFiles {
     tls_key: Option<PathBuf>,
 
     /// In place of --shared-key: keys that are all valid, one on each line; SIGHUP reloads it
+    ///
+    /// A # that begins a word begins a comment. A key has no quotes, commas or semicolons, and =
+    /// only at its end. Like the TLS files, this one may be UTF-8, or UTF-16 with a byte-order
+    /// mark, and up to 16 MiB.
     #[arg(
         long,
         env = "RPS_SHARED_KEY_FILE",

@@ -5,6 +5,17 @@
 //! shown by `tui` on the full screen, or by `plain` line by line, and both take their wording from
 //! `display`. `arena`, `load` and `records` do the work of the other large commands. The remaining
 //! modules are helpers that these share.
+//!
+//! No module uses one from a row above its own:
+//!
+//! | module | job |
+//! |---|---|
+//! | `commands` | flags and dispatch |
+//! | `tui`, `plain` | the two ways to show a match |
+//! | `arena`, `load`, `records` | the other large commands |
+//! | `setup`, `progress` | getting a seat, hosting, and what the game remembers |
+//! | `display`, `settings`, `program` | wording; which server; a user's program and its sandbox |
+//! | `input`, `console` | lists, invitations and text files; output, signals and exit statuses |
 
 mod arena;
 mod commands;

@@ -36,11 +36,23 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Tournaments(TournamentCommand),
     /// Copy the database to a new, private SQLite file, while people play
+    ///
+    /// It needs only permission to read, and upgrades nothing. It refuses a default rps.db that
+    /// holds nothing, since the server is then most likely using another database. The file gets
+    /// its name only once it is whole; a backup that is killed may leave an rps-*.partial file,
+    /// which you can delete.
     Backup {
         /// It must not exist yet
         file: PathBuf,
     },
     /// Copy a backup, or a database whose servers are stopped, to an empty one of either kind
+    ///
+    /// It refuses while a server runs on the source or the target. To be sure of that, it waits up
+    /// to 3 s if a server has only just stopped, or the source is a fresh backup.
+    ///
+    /// The target is a new or empty file, or a database that exists and has no accounts, matches or
+    /// tournaments. It gets the source's format, and its first server upgrades it. An interrupted
+    /// copy leaves the target as it was. In a damaged row, bytes that are not UTF-8 become U+FFFD.
     Copy {
         /// SQLite file or postgres:// URL
         target: PathBuf,
@@ -50,6 +62,9 @@ pub(crate) enum Command {
 #[derive(Subcommand)]
 pub(crate) enum AccountCommand {
     /// List the accounts, and the banned names
+    ///
+    /// With --json, each of the accounts has a name, sign_up_time (for a banned name, when it was
+    /// banned), matches, rating or null, and banned.
     List(ListFormat),
     /// Give an account another name; it keeps its token, rating and history
     Rename {
@@ -64,6 +79,9 @@ pub(crate) enum AccountCommand {
         name: String,
     },
     /// Delete an account for good and free its name, or lift a ban
+    ///
+    /// The account's matches end unrated, and it leaves its tournaments. Lifting a ban does not
+    /// bring the account back.
     Delete {
         /// The account's name
         name: String,
@@ -73,8 +91,15 @@ pub(crate) enum AccountCommand {
 #[derive(Subcommand)]
 pub(crate) enum MatchCommand {
     /// List the matches that are being played, or wait for a player
+    ///
+    /// A match against a bot on PlayMatch is listed only if it will be recorded.
+    ///
+    /// With --json, each of the matches has a match_id, phase (waiting or playing), rounds_played,
+    /// watch_code, and players, each with a name and a kind (account, guest or bot).
     List(ListFormat),
     /// End a match, with no winner and no change of rating
+    ///
+    /// Its players are told that the operator ended it. In a tournament, lot decides who goes on.
     End {
         /// As `matches list` shows it
         id: String,
@@ -84,6 +109,9 @@ pub(crate) enum MatchCommand {
 #[derive(Subcommand)]
 pub(crate) enum TournamentCommand {
     /// List the tournaments that have not finished
+    ///
+    /// With --json, each of the tournaments has a code, phase (open or playing), entrants and
+    /// title.
     List(ListFormat),
     /// End a tournament, with no winner
     End {

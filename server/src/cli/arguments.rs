@@ -18,6 +18,9 @@ use crate::{admin, config::Config, reload::CredentialFiles};
 #[command(name = "rps-server", version, long_about = None)]
 pub(super) struct Arguments {
     /// Address to listen on; with no port, it has that of the variable PORT, or else 50051; port 0 picks a free one
+    ///
+    /// 0.0.0.0 or `[::]` opens the server to other machines. Windows reserves ranges of ports for
+    /// Hyper-V, WSL and Docker, and 50051 is often in one; choose another port there.
     #[arg(
         long,
         env = "RPS_LISTEN",
@@ -49,6 +52,12 @@ pub(super) struct Arguments {
     pub(super) metrics_listen: Option<String>,
 
     /// What to log to standard error, such as "warn" or "rps_server=debug"
+    ///
+    /// It is a `tracing` filter, and modules that it does not name are logged from warn up.
+    /// Libraries can quote secrets, so only the server's own lines are written, whatever the filter
+    /// says. Their targets begin with rps_server, and a call's is rps_server::transport::call. A
+    /// call that is over budget is logged only at debug. If standard error is not read, lines are
+    /// dropped and the server goes on.
     #[arg(
         long,
         env = "RPS_LOG",

@@ -13,6 +13,11 @@ use super::values::{bound, count, positive_bytes, positive_duration, size};
 #[non_exhaustive]
 pub struct Bounds {
     /// Most connections at once
+    ///
+    /// Each counts against the caller of its latest call. 128 more are kept for 2 s to be told why
+    /// they are refused, and the rest are closed. The server raises its limit on open files as far
+    /// as it may; if that is still too low, it lowers this bound and logs a warning. It cannot be
+    /// 0.
     #[arg(
         long,
         env = "RPS_MAX_CONNECTIONS",
@@ -33,6 +38,8 @@ pub struct Bounds {
     pub max_connections_per_caller: u32,
 
     /// Most open calls at once
+    ///
+    /// Health calls are counted apart, so that a full server still answers them. It cannot be 0.
     #[arg(
         long,
         env = "RPS_MAX_STREAMS",
@@ -73,6 +80,8 @@ pub struct Bounds {
     pub max_health_calls_per_caller: u32,
 
     /// Most waiting rooms, and stored matches that began with both seats filled, at once
+    ///
+    /// Those stored matches are the unfinished ones against a bot or from CreateMatch.
     #[arg(
         long,
         env = "RPS_MAX_ROOMS",
@@ -113,6 +122,8 @@ pub struct Bounds {
     pub max_tournaments_per_caller: u32,
 
     /// Most throws sent ahead at once
+    ///
+    /// The first 256 on each stream are not counted.
     #[arg(
         long,
         env = "RPS_MAX_QUEUED_THROWS",
@@ -133,6 +144,10 @@ pub struct Bounds {
     pub max_queued_throws_per_caller: u32,
 
     /// Most heavy bots in memory at once
+    ///
+    /// The heavy bot is champion. When this bound is full, one that has been idle for 10 s gives up
+    /// its memory. At its player's next throw it is made again from the match's rounds, and throws
+    /// what it would have.
     #[arg(
         long,
         env = "RPS_MAX_HEAVY_BOTS",
@@ -193,6 +208,8 @@ pub struct Bounds {
     pub max_self_play_runs_per_caller: u32,
 
     /// Most bytes of large responses that wait for their callers to read them
+    ///
+    /// A large response is a message of over 8 KiB. It cannot be 0.
     #[arg(
         long,
         env = "RPS_MAX_UNREAD_BYTES",
@@ -219,6 +236,8 @@ pub struct Bounds {
 #[non_exhaustive]
 pub struct Budgets {
     /// Most self-play, as time with all the cores
+    ///
+    /// Runs that share the cores count for their share.
     #[arg(
         long,
         env = "RPS_MAX_VISITOR_SELF_PLAY_TIME",
@@ -229,6 +248,8 @@ pub struct Budgets {
     pub max_visitor_self_play_time: Duration,
 
     /// Most time of one core for all other work
+    ///
+    /// A bot's thinking counts, and so does 0.1 ms for each request. It cannot be 0.
     #[arg(
         long,
         env = "RPS_MAX_VISITOR_WORK_TIME",
@@ -249,6 +270,8 @@ pub struct Budgets {
     pub max_visitor_enumerated_bytes: u64,
 
     /// Most bytes of all responses
+    ///
+    /// The page's files count too. It cannot be 0.
     #[arg(
         long,
         env = "RPS_MAX_VISITOR_SENT_BYTES",
@@ -259,6 +282,8 @@ pub struct Budgets {
     pub max_visitor_sent_bytes: u64,
 
     /// Most bytes added to the database, and six times as many in a week
+    ///
+    /// This is an estimate for matches, tournaments and accounts, in which a round is 600 bytes.
     #[arg(
         long,
         env = "RPS_MAX_VISITOR_STORED_BYTES",

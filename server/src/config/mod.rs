@@ -34,6 +34,8 @@ pub struct Config {
     pub max_rounds: u32,
 
     /// Most rounds to enumerate
+    ///
+    /// Past 16,000 rounds, a request with start_at needs a higher --max-request-bytes.
     #[arg(
         long,
         env = "RPS_MAX_ENUMERATE_ROUNDS",
@@ -54,6 +56,9 @@ pub struct Config {
     pub max_name_length: u32,
 
     /// Most bytes in a request message, such as 16384 or 16KiB
+    ///
+    /// The bytes are counted after any gzip is undone. This also limits a script: bot, start_at,
+    /// and the names in GetLeaderboard. In any size, KB and MB mean KiB and MiB.
     #[arg(
         long,
         env = "RPS_MAX_REQUEST_BYTES",
@@ -64,6 +69,8 @@ pub struct Config {
     pub max_request_bytes: u32,
 
     /// Longest wait for a handshake, a call's request, or a match's `start`
+    ///
+    /// A call's own `wait` is added to this.
     #[arg(
         long,
         env = "RPS_START_TIMEOUT",
@@ -74,6 +81,8 @@ pub struct Config {
     pub start_timeout: Duration,
 
     /// Time until a connection with no calls is closed
+    ///
+    /// It also closes an idle reflection stream.
     #[arg(
         long,
         env = "RPS_IDLE_TIMEOUT",
@@ -114,6 +123,8 @@ pub struct Config {
     pub max_turn_time: Duration,
 
     /// Longest wait for a tournament to start, or for somebody to join a room with a shorter turn time
+    ///
+    /// A room with a longer turn time waits for that long, up to a day.
     #[arg(
         long,
         env = "RPS_ROOM_TIMEOUT",
@@ -134,6 +145,10 @@ pub struct Config {
     pub keep_finished: Duration,
 
     /// Most wrong codes from one caller in a minute, and likewise wrong shared keys
+    ///
+    /// A code that is taken or has expired is not wrong, and a call with no key is not a guess.
+    /// Past the limit, even a right code or key is refused until the minute ends, so that a right
+    /// guess looks like a wrong one. The caller's open calls go on.
     #[arg(
         long,
         env = "RPS_MAX_WRONG_CODES",
@@ -154,6 +169,8 @@ pub struct Config {
     pub max_signups: u32,
 
     /// Longest self-play run
+    ///
+    /// There is no limit when `rps` runs the service inside its own process.
     #[arg(
         long,
         env = "RPS_MAX_SELF_PLAY_TIME",
@@ -245,6 +262,14 @@ pub struct Config {
     pub trusted_proxies: Vec<IpNet>,
 
     /// Sites whose pages may call this server from a browser, such as https://example.com
+    ///
+    /// A call with an Origin header is served only from these sites, for which CORS is then on, and
+    /// from the server's own page. Any other gets 403.
+    ///
+    /// A page is the server's own if its origin is that of --public-address, whatever Host says. It
+    /// also is if its origin is the request's Host, and it is under https:// or that host is an IP
+    /// address, a name with no dot or a .local name. That keeps out a page on a stranger's domain
+    /// that has been pointed at this server.
     #[arg(
         long = "allow-origin",
         env = "RPS_ALLOW_ORIGIN",

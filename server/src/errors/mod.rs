@@ -2,7 +2,7 @@
 //!
 //! Each error has a function here, so that its kind, reason and wording are written once. A message
 //! begins with the request's field that is at fault, if there is one, and says what to do instead.
-//! docs/api.md lists the reasons.
+//! The comment on `GameService`, in `game_service.proto`, lists the reasons.
 
 mod tournaments;
 

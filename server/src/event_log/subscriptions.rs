@@ -3,6 +3,10 @@
 //! A server subscribes to the logs that someone on it is watching, and reads a log when it is
 //! notified that the log has grown. So an idle log costs the database nothing. One task does all
 //! the subscribing and reading, in batches, for the ids that are put into its `pending` set.
+//!
+//! A server reads all that it watches only when it may have missed a notification: its listener
+//! reconnected, a sender said so, a server fell silent, or another process wrote to the SQLite
+//! file.
 
 use std::{
     collections::HashSet,

@@ -20,9 +20,13 @@ const MAX_ANSWER_BYTES: usize = 4096;
 #[command(after_help = "Examples:\n  rps signup Ada --server localhost:50051")]
 pub(crate) struct SignUp {
     /// The name to claim
+    ///
+    /// If the server does not know your saved account, the new one replaces it. The old token is
+    /// printed, and kept as accounts/SERVER.replaced-ID.json, since it may belong to another server
+    /// that ran at this address.
     name: String,
 
-    /// Print one JSON object, with the token
+    /// Print one JSON object, with the name and the player_token
     #[arg(long)]
     json: bool,
 }
@@ -110,6 +114,9 @@ enum Action {
     /// Print the token, to sign in on another machine
     Token,
     /// Get a new token, which signs every other machine out
+    ///
+    /// The new token is saved beside the old one before the server is asked, so an interruption
+    /// loses neither. With --player-token there is no file to save it in, so it is printed first.
     ReplaceToken,
     /// Delete the account, its rating and its history, for good
     Delete {

@@ -50,8 +50,37 @@ const CHECK_SEED: u64 = 1;
 /// for each program, the files of the match's async runtime, and those being copied or watched.
 const FILES_PER_JOB: u64 = 24;
 
+/// What `--help` adds to `-h`.
+const REFERENCE: &str = "\
+The arena takes up to 500 bots, and a million matches of up to 100,000 rounds.
+With fewer than two entrants, the built-in bots fill the field. Ctrl-C reports
+what was played, with status 130. The status is 1 if no program of the class
+could start, or if one fails --check.
+
+Formats:
+  --json, --out FILE.json
+      {seed, variant, rounds, matches, entrants, played, left_out, unrepeatable,
+      standings}, and with --against also against and opponents. A standing is
+      {rank, name, label, file, style, notes, mean, margin, forfeits,
+      first_forfeit, tied_with, worst, against}. The last two hold {name, mean,
+      margin, won, lost, drawn}. margin is half the width of the 95% interval,
+      or null with one match.
+  --csv
+      The standings, and then the mean against each opponent. With --against it
+      also has the rounds, and the win rate, which leaves out draws.
+  --out FILE.csv
+      The same for a spreadsheet, with a byte-order mark, each verdict, and an
+      apostrophe before a long seed.
+  --log
+      For each match {bots, match, scores, forfeits, throws, error_output,
+      hints, unrepeatable, labels, programs, entrant_indexes, tournament}. The
+      scores are the match's alone, so there a forfeit gives the opponent the
+      rounds left. --from reads the log of any release, and refuses one whose
+      scores contradict its throws.";
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
 #[command(group = ArgGroup::new("paths").args(["files", "class"]).multiple(true))]
 pub(crate) struct Arguments {
     /// Programs, each named by its file; a lone one plays the built-in bots

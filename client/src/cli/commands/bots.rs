@@ -17,7 +17,7 @@ const MAX_NAME_WIDTH: usize = 40;
 #[derive(Args)]
 #[command(after_help = "Examples:\n  rps bots\n  rps play --bot cycle")]
 pub(crate) struct Arguments {
-    /// Print one JSON object
+    /// Print one JSON object, whose bots each have a name, difficulty, learns and description
     #[arg(long)]
     json: bool,
 }

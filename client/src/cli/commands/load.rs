@@ -33,8 +33,77 @@ const EXAMPLES: &str = "Examples:
   rps load --local --workload bot=100,pairs=20,self-play --json
   rps load --local --scenario examples/scenarios/ramp.toml";
 
+/// What `--help` adds to `-h`.
+const REFERENCE: &str = "\
+Workloads:
+  Each stream makes one call after another. A call is:
+  bot           a match against a bot, with all the checks of `rps play`
+  pairs         a match between two streams, with the same checks; the players
+                must agree, and nothing acknowledged may be lost or changed
+  calls         the same by CreateMatch, SubmitThrow and a GetMatch that waits
+  tournament    a knock-out among the streams, first to 2 with no pause; each
+                match is checked, and the draw, byes, winners and places
+  free-for-all  one among up to 10,000 streams, with no pause; every throw,
+                count, gain and place is checked
+  enumerate     1,000,000 sequences of 20 rounds as letters, from a random
+                offset; the total and every byte are checked
+  self-play     1e9 games, checked against the same games played here
+
+  After an error, a stream waits from 50 ms up to 2 s, and for up to a minute of
+  the server's retry hint. A workload that the server has turned off, or whose
+  budget is used up before it begins, stops the run with status 1.
+
+Keys of a scenario:
+  Each means what the flag of the same name means. A value is in quotes unless
+  it is a plain number.
+  at the top    duration, drain, matches, rate, connections, seed
+  [[workload]]  kind, which is required, and streams, rounds, think_time,
+                variant, bot and player_tokens (relative to the file's folder).
+                For enumerate: rounds, and the sequences in a call.
+                For self-play: games, up to 1e12, and threads (0 leaves that to
+                the server). think_time and rate exclude each other, and either
+                flag replaces the other's key.
+  [[stage]]     duration, and load as a percentage of the streams and the rate.
+                --ramp replaces the stages with one rise and a hold.
+  [thresholds]  max_p50, max_p90, max_p95, max_p99, max_p999, max_latency,
+                max_error_rate, min_rounds_per_second
+
+Keys of --json:
+  server, seed          HOST:PORT or local; the seed as a string
+  seconds, interrupted  the length without the drain; whether Ctrl-C ended it
+  streams, connections, rate
+                        as planned; rate may be null
+  rounds, rounds_per_second
+                        rounds answered rightly; a pair's round counts once
+  rounds_unsent         rounds that were due and never sent
+  latency_ms            p50, p90, p95, p99, p999 and max; null with no round
+  histogram             a list of {up_to_ms, rounds}, not cumulative
+  matches               started, the sum of finished, failed and cut_short
+  resumes               times that a seat came back
+  errors, error_examples
+                        for each status code, the count and the first message;
+                        a broken connection is UNAVAILABLE, and a turn clock
+                        that ran out is DEADLINE_EXCEEDED
+  error_rate            errors over calls started, from 0 to 1
+  wrong_answers, wrong_answer_examples
+                        calls ended by one; up to five from each workload
+  workloads             for each: kind, streams, the four counts of calls, and
+                        rounds with latency_ms, or sequences, or games
+  thresholds            a list of {name, limit, value, met}; latencies are in
+                        milliseconds, and the error rate is from 0 to 1
+  warnings              a list of {reason, message}
+
+Exit status:
+  0 the run ended; errors alone fail it only through --max-error-rate
+  1 a threshold was missed, an answer was wrong, no work was done, or the server
+    could not be reached
+  2 a mistake in a flag or a file, a setting that the server refuses, or a key
+    or token that needs TLS
+  130 Ctrl-C, which still reports";
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
 pub(crate) struct Arguments {
     /// Load the service inside this process, not a server
     #[arg(long)]
@@ -49,6 +118,9 @@ pub(crate) struct Arguments {
     workload: Vec<Workload>,
 
     /// Streams that play matches; a pair takes two [default: 50 for bot, 20 for pairs and calls, 32 for tournament and free-for-all]
+    ///
+    /// The number is shared in proportion among the workloads that play matches, or among all of
+    /// them if none does.
     #[arg(long, value_name = "N", value_parser = values::streams)]
     streams: Option<u32>,
 
@@ -57,10 +129,15 @@ pub(crate) struct Arguments {
     connections: Option<u32>,
 
     /// Rounds a second over all streams, such as 500, 0.5 or 30/m, each timed from when it was due [default: as fast as answers come]
+    ///
+    /// Timers tick once a millisecond, so a round may leave up to 1 ms early, and is then timed
+    /// from its throw. On Windows that is 17 ms, and a high rate goes out in bursts.
     #[arg(long, value_name = "R", value_parser = values::rate)]
     rate: Option<f64>,
 
     /// Mean pause before each throw
+    ///
+    /// Each pause is 0.5 to 1.5 times this.
     #[arg(long, value_name = "D", value_parser = values::time, conflicts_with = "rate")]
     think_time: Option<Duration>,
 
@@ -73,6 +150,9 @@ pub(crate) struct Arguments {
     ramp: Option<Duration>,
 
     /// Time after the run for work in progress to finish [default: 0]
+    ///
+    /// Rounds in that time are played at once and checked. They count as rounds, but not in the
+    /// latencies or the rate.
     #[arg(long, value_name = "D", value_parser = values::time)]
     drain: Option<Duration>,
 
@@ -93,6 +173,9 @@ pub(crate) struct Arguments {
     bot: Option<String>,
 
     /// A file of player tokens, one a line, for the seats of pairs and calls
+    ///
+    /// It needs two or more different tokens. Blank lines, and lines that start with #, are
+    /// skipped. Matches go through every pairing of two players.
     #[arg(long, value_name = "FILE")]
     player_tokens: Option<PathBuf>,
 

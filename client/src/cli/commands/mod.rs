@@ -83,6 +83,8 @@ const AFTER_HELP: &str = "Examples:
   rps play --best-of 5
   rps enumerate 3
 
+A count is typed as 1000000, 1,000,000 or 1e6, and a duration as 10 (seconds), 1m30s or 2 hours.
+
 Exit status: 0 done (a lost match too), 1 failed, 2 wrong usage or bad input, 130 interrupted.";
 
 #[derive(Subcommand)]
@@ -99,7 +101,7 @@ enum Command {
     Resume(play::Resume),
     /// Watch a match between two people, or a tournament
     Watch(play::Watch),
-    /// Run a knock-out that a whole room joins from one code
+    /// Run a knock-out or a free-for-all, which a whole room joins from one code
     Tournament(tournament::Arguments),
     /// Claim a name on a server, so that your matches are recorded and rated
     Signup(account::SignUp),

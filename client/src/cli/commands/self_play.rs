@@ -29,8 +29,24 @@ const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 const LAST_REPORT_WAIT: Duration = Duration::from_millis(300);
 const BAR_STEPS: u64 = 1000;
 
+/// What `--help` adds to `-h`.
+const REFERENCE: &str = "\
+The games are a fixed function of the seed, whatever the CPU and the threads.
+Ctrl-C prints the totals so far. RPS_KERNEL forces a kernel in the process that
+plays the games: scalar, avx2, avx512f, avx512 or neon.
+
+The table of throws gets a chi-square test with 8 degrees of freedom. Its
+verdict calls out the most even 1% and the most uneven 1% of fair runs, so about
+one run in fifty is called unusual by chance. A short run from a small seed is
+uneven far more often, because xorshift's first words are then mostly zeros;
+--start-word 100 skips them.
+
+--json has the fields of RunSelfPlayResponse, except that seed is a string and
+seconds replaces elapsed. It adds games_per_second.";
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
 pub(crate) struct Arguments {
     /// Play for this long [default: 10s]
     #[arg(long, value_name = "D", value_parser = parse_duration, group = "length")]

@@ -30,8 +30,35 @@ const EXAMPLES: &str = "Examples:
 
 Everyone else scans the QR code, or runs `rps join` with the code.";
 
+/// What `--help` adds to `-h`.
+const REFERENCE: &str = "\
+Line by line, with --plain, --json or a pipe, the host types these commands:
+  start, pause, continue, end
+  remove NAME   removes an entrant
+  rename NAME   gives an entrant a made-up name
+  names         gives everyone a made-up name
+A host who plays types throws among them. A list of throws needs some to spare,
+for play-offs. A late or refused throw is reported, and costs only its round.
+
+The CSV has place,name,withdrawn, then a free-for-all's points, and in the
+host's file typed_name if a name was replaced.
+
+Events of --json, here and in `rps join` and `rps watch`:
+  tournament  At each change: code, address, title, format, phase, paused,
+              winner, entrants {name, place, withdrawn, away}, and pairings
+              {stage, player_one, player_two, winner, score, watch_code,
+              decision}. A decision is played, bye, walkover, timed_out or lot.
+              A free-for-all adds rounds, decide, round, thrown, due, loser,
+              last_round {number, no_hand, hands {throw, count, gain}}, and each
+              entrant's points, last_throw and last_gain.
+  your_turn   round, and time_left in seconds
+  standing    After a round: round, and you as an entrant
+  rejected    round, reason, message
+A knock-out also prints its matches' events. What is not known yet is null.";
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
 pub(super) struct Arguments {
     /// How it is played
     #[arg(long, value_enum, default_value_t, ignore_case = true)]

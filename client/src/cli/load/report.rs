@@ -1,5 +1,5 @@
-//! The result of a run. Serialized, the [`Report`] is what `--json` prints, and `docs/load.md`
-//! explains its keys.
+//! The result of a run. Serialized, the [`Report`] is what `--json` prints, and the command's
+//! `--help` explains its keys.
 
 use std::{collections::BTreeMap, slice, time::Duration};
 

@@ -14,6 +14,8 @@ use crate::{
 #[derive(Args, Clone)]
 pub(super) struct Credentials {
     /// Use TLS, trusting this PEM certificate: an authority's, or the server's own [default: for https://, the system's]
+    ///
+    /// The server's own certificate is trusted under any name, until it expires.
     #[arg(
         long,
         env = "RPS_TLS_CA",

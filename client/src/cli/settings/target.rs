@@ -30,6 +30,10 @@ type AddressOrBlank = Option<Address>;
 #[derive(Args, Clone)]
 pub(crate) struct Target {
     /// Server to use, as HOST:PORT or a URL; a key or token goes to a public address only under TLS, or after http:// [default: the same service, inside this process]
+    ///
+    /// A host alone has port 50051. An address is private, and not public, if it leads to this
+    /// machine, 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, fc00::/7 or a link-local
+    /// range. A name is judged by where it leads, at every reconnection too.
     #[arg(
         long,
         env = "RPS_SERVER",

@@ -36,6 +36,9 @@ pub(super) struct TermsFlags {
     variant: Variant,
 
     /// Time allowed for each throw, such as 30s; running out loses the match
+    ///
+    /// By default it is 10 minutes against a bot, 60 seconds in a quick match, and 5 minutes in any
+    /// other. Between people it may be up to 7 days.
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     turn_time: Option<Duration>,
 }
@@ -44,10 +47,16 @@ pub(super) struct TermsFlags {
 #[derive(Args)]
 pub(super) struct PlayerFlags {
     /// Your throws, such as rps or "rock, paper" [default: the keyboard, or a pipe]
+    ///
+    /// Throws may be in any letter case. Separate them with commas, semicolons, spaces, tabs or
+    /// line ends, run them together as letters (r, p, s, l, and k for Spock), or write a JSON array
+    /// of names. Cells of a CSV may be in quotes, and "stone" and "scissor" are understood.
     #[arg(long, value_name = "LIST", group = "source")]
     throws: Option<String>,
 
     /// A file of your throws; - is standard input
+    ///
+    /// A file or a pipe is UTF-8, or UTF-16 with a byte-order mark. A file has at most 16 MiB.
     #[arg(long, value_name = "FILE", group = "source")]
     throws_file: Option<PathBuf>,
 
