@@ -21,7 +21,7 @@ use crate::{
     harness::*,
     people::{rematch, resume, started, wait},
     records::{history, stats, try_sign_up},
-    tournaments::play_all,
+    tournaments::{free_for_all, is_finished, play_all, state_for, until},
     without_stream::{get, submit},
 };
 
@@ -79,7 +79,7 @@ async fn a_database_of_every_format_opens_whole() {
 
 #[tokio::test]
 async fn an_upgrade_finds_the_unfinished_matches_of_each_account() {
-    for format in [1, 2] {
+    for format in 1..=3 {
         let server = server_on_sample(format).await;
         let request = v1::DeleteAccountRequest { name: "Ada".into() };
         let mut ada = signed_in(&server, ADAS_TOKEN);
@@ -183,63 +183,111 @@ async fn a_backup_of_format_1_upgrades_neither_itself_nor_its_source() {
 }
 
 #[tokio::test]
-async fn a_bot_of_format_2_goes_on_with_its_history() {
-    let server = server_on_sample(2).await;
-    // Repeating the request that created the match returns the match's token again.
-    let same_request = v1::CreateMatchRequest {
-        request_id: "sample-match-against-a-bot".into(),
-        length: Some(v1::create_match_request::Length::Rounds(4)),
-        bot: Some(v1::Bot {
-            name: "frequency".into(),
-            history: "rr".repeat(30),
+async fn a_stored_bot_goes_on_with_its_history() {
+    for format in 2..=3 {
+        let server = server_on_sample(format).await;
+        // Repeating the request that created the match returns the match's token again.
+        let same_request = v1::CreateMatchRequest {
+            request_id: "sample-match-against-a-bot".into(),
+            length: Some(v1::create_match_request::Length::Rounds(4)),
+            bot: Some(v1::Bot {
+                name: "frequency".into(),
+                history: "rr".repeat(30),
+                ..Default::default()
+            }),
             ..Default::default()
-        }),
+        };
+        let created = server.client().create_match(same_request).await.unwrap();
+        let token = created.into_inner().seat_one_token;
+
+        // The bot keeps throwing paper because it remembers 30 rocks. Without them, it would turn to
+        // rock.
+        for round in 2..=4 {
+            let submitted = submit(&server, &token, v1::Throw::Scissors, 0).await;
+            let played = submitted.unwrap().rounds.remove(0);
+            // Format 2 has no forecast beside the throw that the bot had already made.
+            let has_forecast = format > 2 || round > 2;
+            assert_eq!(played.forecast() == v1::Throw::Rock, has_forecast);
+            let expected = format!("round {round} Scissors Paper Win {round}-0-0");
+            assert_eq!(brief(&Event::Round(played)), expected);
+        }
+    }
+}
+
+#[tokio::test]
+async fn what_the_operator_did_stands() {
+    for format in 2..=3 {
+        let server = server_on_sample(format).await;
+        let oldest_match = history(&signed_in(&server, DIS_TOKEN)).await.pop().unwrap();
+        assert!(oldest_match.finished.unwrap().by_operator);
+
+        let banned = signed_in(&server, BANNED_TOKEN);
+        let error = stats(&banned, "").await.unwrap_err();
+        assert_eq!(error.code(), Code::Unauthenticated);
+        // The last letter is Cyrillic, so the name only looks like the banned one.
+        let error = try_sign_up(&server, "rud\u{435}", "").await.unwrap_err();
+        assert_error(&error, Code::AlreadyExists, "NAME_TAKEN", "not allowed");
+    }
+}
+
+#[tokio::test]
+async fn a_stored_knockout_is_played_to_its_end() {
+    for format in 2..=3 {
+        let server = server_on_sample(format).await;
+        let tournaments = list(&server, "tournaments").await;
+        let listed = tournaments
+            .iter()
+            .find(|listed| listed["title"] == "Sample");
+        assert_eq!(listed.unwrap()["entrants"], 3);
+
+        let tokens = ["Di", "Ed", "Flo", "Rude"].map(|name| format!("sample-entrant-{name}"));
+        let final_states = join_all(tokens.iter().map(|token| play_all(&server, token))).await;
+        for state in &final_states {
+            assert_eq!(state.winner, "Di");
+        }
+        let seen_by_banned = &final_states[3];
+        assert_eq!(seen_by_banned.entrants[0].name, "Deleted player");
+        assert_eq!(
+            seen_by_banned.pairings[0].decision(),
+            v1::Decision::Walkover
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_stored_free_for_all_is_played_to_its_end() {
+    let server = server_on_sample(3).await;
+    let [gus, hal, ivy] = ["Gus", "Hal", "Ivy"].map(|name| format!("sample-entrant-{name}"));
+    let state = state_for(&server, &gus).await;
+    assert!(state.paused);
+    assert_eq!([state.round, state.thrown, state.entrant_count], [2, 1, 3]);
+
+    let last_throws = [(&gus, v1::Throw::Paper), (&ivy, v1::Throw::Rock)];
+    free_for_all::play(&server, 2, &last_throws).await;
+    for (token, place, points) in [(&gus, 1, 3), (&hal, 2, 1), (&ivy, 3, 0)] {
+        let entrant = until(&server, token, is_finished).await.entrants.remove(0);
+        assert_eq!([entrant.place, entrant.points], [place, points]);
+        assert_ne!(entrant.name, "Ivy", "the host made up another name");
+    }
+}
+
+#[tokio::test]
+async fn a_stored_challenge_is_answered() {
+    let server = server_on_sample(3).await;
+    let code = get(&server, "sample-seat-of-Kit")
+        .await
+        .waiting
+        .unwrap()
+        .code;
+    let join = v1::Start {
+        opponent: Some(v1::start::Opponent::Join(v1::Join { code })),
         ..Default::default()
     };
-    let created = server.client().create_match(same_request).await.unwrap();
-    let token = created.into_inner().seat_one_token;
-
-    // The bot keeps throwing paper because it remembers 30 rocks. Without them, it would turn to
-    // rock.
-    for round in 2..=4 {
-        let submitted = submit(&server, &token, v1::Throw::Scissors, 0).await;
-        let played = Event::Round(submitted.unwrap().rounds[0].clone());
-        let expected = format!("round {round} Scissors Paper Win {round}-0-0");
-        assert_eq!(brief(&played), expected);
-    }
-}
-
-#[tokio::test]
-async fn what_the_operator_did_in_format_2_stands() {
-    let server = server_on_sample(2).await;
-    let oldest_match = history(&signed_in(&server, DIS_TOKEN)).await.pop().unwrap();
-    assert!(oldest_match.finished.unwrap().by_operator);
-
-    let banned = signed_in(&server, BANNED_TOKEN);
-    let error = stats(&banned, "").await.unwrap_err();
-    assert_eq!(error.code(), Code::Unauthenticated);
-    // The last letter is Cyrillic, so the name only looks like the banned one.
-    let error = try_sign_up(&server, "rud\u{435}", "").await.unwrap_err();
-    assert_error(&error, Code::AlreadyExists, "NAME_TAKEN", "not allowed");
-}
-
-#[tokio::test]
-async fn a_tournament_of_format_2_is_played_to_its_end() {
-    let server = server_on_sample(2).await;
-    let tournaments = list(&server, "tournaments").await;
-    assert_eq!(tournaments.len(), 1);
-    assert_eq!(tournaments[0]["title"], "Sample");
-    assert_eq!(tournaments[0]["entrants"], 3);
-
-    let tokens = ["Di", "Ed", "Flo", "Rude"].map(|name| format!("sample-entrant-{name}"));
-    let final_states = join_all(tokens.iter().map(|token| play_all(&server, token))).await;
-    for state in &final_states {
-        assert_eq!(state.winner, "Di");
-    }
-    let seen_by_banned = &final_states[3];
-    assert_eq!(seen_by_banned.entrants[0].name, "Deleted player");
-    assert_eq!(
-        seen_by_banned.pairings[0].decision(),
-        v1::Decision::Walkover
+    let friend = Player::start(server.client(), join).await;
+    friend.throw("p");
+    let events = friend.rest().await;
+    assert!(
+        events.contains(&"round 1 Paper Rock Win 1-0-0".into()),
+        "{events:?}"
     );
 }

@@ -1,6 +1,6 @@
 //! Tournaments: the calls that their tests share, the lobby, and the bracket that runs itself.
 
-mod free_for_all;
+pub(crate) mod free_for_all;
 mod hosting;
 
 use std::time::Duration;

@@ -454,6 +454,7 @@ fn all_that_the_releases_wrote_is_read_and_written_back_as_it_was() {
     for dump in [
         include_str!("../../../tests/formats/1.sql"),
         include_str!("../../../tests/formats/2.sql"),
+        include_str!("../../../tests/formats/3.sql"),
     ] {
         let mut tournament_ids = Vec::new();
         for log in quoted_values(dump, "matches") {

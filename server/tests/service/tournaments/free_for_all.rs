@@ -41,7 +41,7 @@ pub(super) async fn throw(
 }
 
 /// Waits for `round` to open, and makes a throw in it for each of these entrants.
-pub(super) async fn play(server: &Server, round: u32, throws: &[(&String, Throw)]) {
+pub(crate) async fn play(server: &Server, round: u32, throws: &[(&String, Throw)]) {
     for &(token, hand) in throws {
         let state = until(server, token, |state| state.round == round).await;
         assert!(state.your_turn);
