@@ -422,3 +422,17 @@ fn a_complete_run_replaces_a_report_and_keeps_its_mode_and_links() {
     let metadata = fs::metadata(class.path("real.csv")).unwrap();
     assert_eq!(metadata.permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_full_disk_stops_the_run_and_forfeits_nobody() {
+    let data = "0".repeat(1 << 20);
+    let class = Class::of(&[("ada/bot.sh", "yes rock"), ("ada/data.txt", &data)]);
+    // A limit on the size of files stands in for a full disk.
+    let limited = "trap '' XFSZ; ulimit -f 100; exec \"$@\"";
+    let mut command = Command::new("sh");
+    command.args(["-c", limited, "sh", env!("CARGO_BIN_EXE_rps")]);
+    command.args(words("arena --class class --no-sandbox --against rock"));
+    command.current_dir(&class.folder);
+    command.env("TMPDIR", class.path("tmp"));
+    run_command(&mut command).fails(1, "TMPDIR chooses another folder");
+}

@@ -1,12 +1,17 @@
 //! Each match's own copy of a student's files, so that no match sees what another wrote.
 
 use std::{
-    fs, io,
+    env, fs,
+    io::{self, Read},
     path::{Path, PathBuf},
     thread,
     time::Duration,
 };
 
+use crate::cli::console::Failure;
+
+/// A disk with less room than this counts as full.
+const MIN_FREE_BYTES: u64 = 8 << 20;
 /// A program that has just been killed may still be writing, so removal is tried this often.
 const REMOVAL_ATTEMPTS: u32 = 5;
 const REMOVAL_PAUSE: Duration = Duration::from_millis(10);
@@ -36,6 +41,20 @@ impl Drop for PrivateCopy {
             _ = flatten(&self.root);
             thread::sleep(REMOVAL_PAUSE);
         }
+    }
+}
+
+/// Fails if the disk of the folder `scratch` is full. Unpacking and compiling then fail in many
+/// ways, and none of them is the student's fault.
+pub(super) fn require_free_space(scratch: &Path) -> Result<(), Failure> {
+    let mut filler = io::repeat(1).take(MIN_FREE_BYTES);
+    let file = tempfile::tempfile_in(scratch);
+    match file.and_then(|mut file| io::copy(&mut filler, &mut file)) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Failure::Failed(format!(
+            "cannot write to {}: {error}; TMPDIR chooses another folder",
+            env::temp_dir().display()
+        ))),
     }
 }
 

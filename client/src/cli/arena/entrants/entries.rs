@@ -17,7 +17,7 @@ use rps_core::{
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    copies::random_name,
+    copies::{random_name, require_free_space},
     entrant::{Entrant, Kind},
     installations::Installations,
     labels,
@@ -246,7 +246,10 @@ impl Entries {
         };
         let kind = match launch {
             Ok(launch) => Kind::Program(Box::new(launch)),
-            Err(LaunchError::Unfit(problem)) => Kind::Unfit(problem),
+            Err(LaunchError::Unfit(problem)) => {
+                require_free_space(self.scratch()?)?;
+                Kind::Unfit(problem)
+            }
             Err(LaunchError::Fatal(failure)) => return Err(failure),
         };
         let mut entrant = Entrant::new(name, kind);
