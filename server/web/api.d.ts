@@ -114,7 +114,7 @@ type Entrant = {
   inPlayOff?: boolean;
   byLot?: boolean;
 };
-type TournamentRound = { number: number; counts: number[]; noHand?: number; gains?: number[] };
+type TournamentRound = { number: number; counts: number[]; noHandCount?: number; gains?: number[] };
 type Pairing = {
   stage: number;
   playerOne?: string;
@@ -150,8 +150,8 @@ type Tournament = Terms & {
   timeLeft?: number;
   startsIn?: number;
   yourTurn?: boolean;
-  thrown?: number;
-  due?: number;
+  thrownCount?: number;
+  dueCount?: number;
   lastRound?: TournamentRound;
   loser?: string;
   playOffCount?: number;

@@ -138,7 +138,7 @@ def in_the_middle_of_a_round():
             next_event(entrant, "your_turn")
         for entrant, throw in zip(entrants[:6], throws[:6], strict=True):
             print(throw, file=entrant.stdin)
-        next_event(host, "tournament", thrown=6)
+        next_event(host, "tournament", thrown_count=6)
         yield
         for entrant, throw in zip(entrants[6:], throws[6:], strict=True):
             print(throw, file=entrant.stdin)

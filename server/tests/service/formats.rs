@@ -260,7 +260,10 @@ async fn a_stored_free_for_all_is_played_to_its_end() {
     let [gus, hal, ivy] = ["Gus", "Hal", "Ivy"].map(|name| format!("sample-entrant-{name}"));
     let state = state_for(&server, &gus).await;
     assert!(state.paused);
-    assert_eq!([state.round, state.thrown, state.entrant_count], [2, 1, 3]);
+    assert_eq!(
+        [state.round, state.thrown_count, state.entrant_count],
+        [2, 1, 3]
+    );
 
     let last_throws = [(&gus, v1::Throw::Paper), (&ivy, v1::Throw::Rock)];
     free_for_all::play(&server, 2, &last_throws).await;

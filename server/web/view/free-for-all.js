@@ -91,21 +91,21 @@ export class RoundArena {
    * is shown. With no `me`, the state must be the whole view, and the counts have names under them.
    */
   draw(tournament, { group, me } = {}) {
-    const { round, lastRound, paused, phase, thrown = 0, due = 0 } = tournament;
+    const { round, lastRound, paused, phase, thrownCount = 0, dueCount = 0 } = tournament;
     if (!round && !lastRound) {
       const sign = phase === "finished" ? "ended" : signBeforeStart(paused);
       redraw(this.figure, sign, () => [emblem(sign)]);
     } else if (group) {
       this.drawHands(group, me);
     } else if (round) {
-      this.drawFists(thrown, due);
+      this.drawFists(thrownCount, dueCount);
     } else if (lastRound) {
       const threw = me ? [] : throwsOf(tournament.variant).map((each) => firstWhoThrew(tournament, each));
       redraw(this.figure, [lastRound, threw], () => [tally(lastRound, threw, me?.lastThrow)]);
     }
 
-    const missed = lastRound?.noHand && !me ? t("freeForAll.missed", { count: lastRound.noHand }) : "";
-    setText(this.caption, round ? t("freeForAll.thrown", { count: thrown, total: due }) : missed);
+    const missed = lastRound?.noHandCount && !me ? t("freeForAll.missed", { count: lastRound.noHandCount }) : "";
+    setText(this.caption, round ? t("freeForAll.thrown", { count: thrownCount, total: dueCount }) : missed);
     this.isRoundOpen = Boolean(round);
     this.pauseSign.hidden = !(paused && lastRound && !round && phase === "playing");
     this.countdown.set(tournament, tournament.timeLeft ?? tournament.startsIn);

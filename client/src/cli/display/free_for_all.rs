@@ -50,8 +50,8 @@ pub(crate) fn last_round(state: &TournamentState) -> Option<String> {
         }
         parts.push(part);
     }
-    if round.no_hand > 0 {
-        let count = format_count(round.no_hand.into());
+    if round.no_hand_count > 0 {
+        let count = format_count(round.no_hand_count.into());
         parts.push(format!("{count} with no hand"));
     }
     let name = round_name(round.number, state);

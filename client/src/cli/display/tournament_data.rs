@@ -36,8 +36,8 @@ pub(crate) fn json(state: &TournamentState, address: &str) -> Value {
         line["rounds"] = json!(state.rounds);
         line["decide"] = wording::lower_case(state.decide().as_str_name(), "DECIDE_");
         line["round"] = json!((state.round > 0).then_some(state.round));
-        line["thrown"] = json!(state.thrown);
-        line["due"] = json!(state.due);
+        line["thrown_count"] = json!(state.thrown_count);
+        line["due_count"] = json!(state.due_count);
         line["last_round"] = json!(TournamentRound::last_of(state));
         line["loser"] = json!(non_empty(&state.loser));
     }

@@ -57,7 +57,7 @@ pub struct TournamentRound {
     /// An entry for each throw of the variant.
     pub hands: Vec<HandCount>,
     /// How many of the round's players did not throw.
-    pub no_hand: u32,
+    pub no_hand_count: u32,
 }
 
 /// How one throw fared in a round of a free-for-all.
@@ -85,7 +85,7 @@ impl TournamentRound {
         Some(Self {
             number: round.number,
             hands,
-            no_hand: round.no_hand,
+            no_hand_count: round.no_hand_count,
         })
     }
 }

@@ -147,8 +147,8 @@ impl View<'_> {
             (Some(NextStep::Close(at)), Some(round)) => {
                 state.time_left = Some(self.time_until(at));
                 state.round = round.number;
-                state.thrown = round.thrown;
-                state.due = round.due();
+                state.thrown_count = round.thrown;
+                state.due_count = round.due();
             }
             _ => {}
         }
@@ -161,7 +161,7 @@ impl View<'_> {
             .is_some_and(|rules| round.number <= rules.rounds);
         let mut message = v1::TournamentRound {
             number: round.number,
-            no_hand: round.tally.no_hand(),
+            no_hand_count: round.tally.no_hand(),
             ..Default::default()
         };
         for &throw in terms.settings.variant.throws() {

@@ -79,7 +79,7 @@ pub(in crate::rpc) async fn invitation(
         inviter_name: terms.title.clone(),
         variant: v1::Variant::from(terms.settings.variant).into(),
         turn_time: Some(rps_proto::duration(terms.settings.turn_time)),
-        closed: !tournament.is_joinable(),
+        joinable: tournament.is_joinable(),
         ..Default::default()
     };
     invitation.set_length(terms.settings.length);

@@ -68,7 +68,10 @@ async fn friends_on_two_servers_settle_who_pays() {
     play(&second, 1, &[(&bo, Rock)]).await;
 
     let state = state_for(&first, &host).await;
-    assert_eq!([state.round, state.thrown, state.due], [1, 3, 4]);
+    assert_eq!(
+        [state.round, state.thrown_count, state.due_count],
+        [1, 3, 4]
+    );
     assert_eq!(column(&state, |e| e.has_thrown), [true, true, true, false]);
     assert!(!state.joinable && state.unrated);
     let late = join(&first, &state.code, "Eve").await.map(drop);
@@ -79,7 +82,7 @@ async fn friends_on_two_servers_settle_who_pays() {
     let expected = v1::TournamentRound {
         number: 1,
         counts: vec![2, 0, 2],
-        no_hand: 0,
+        no_hand_count: 0,
         gains: vec![2, 2, 0],
     };
     assert_eq!(state.last_round, Some(expected));
@@ -133,7 +136,7 @@ async fn no_view_or_version_shows_a_hidden_throw() {
     };
     let (with_rock, with_paper) = tokio::join!(views_after(Rock), views_after(Paper));
     assert_eq!(with_rock, with_paper);
-    assert_eq!(with_rock[2].thrown, 1);
+    assert_eq!(with_rock[2].thrown_count, 1);
 }
 
 #[tokio::test]
@@ -164,15 +167,15 @@ async fn a_refused_or_late_throw_says_why_and_a_sleeper_holds_nobody_up() {
     // Cy has now missed two rounds, so the third closes with the second throw.
     play(&server, 3, &[(&ada, Rock), (&bo, Scissors)]).await;
     let state = state_for(&server, &ada).await;
-    assert_eq!([state.round, state.due], [4, 2]);
-    assert_eq!(state.last_round.unwrap().no_hand, 1);
+    assert_eq!([state.round, state.due_count], [4, 2]);
+    assert_eq!(state.last_round.unwrap().no_hand_count, 1);
 
     assert_refused(
         throw(&server, &cy, 3, Rock).await,
         "ROUND_NOT_OPEN",
         "closed",
     );
-    assert_eq!(state_for(&server, &ada).await.due, 3);
+    assert_eq!(state_for(&server, &ada).await.due_count, 3);
     for round in [4, 5] {
         play(
             &server,
@@ -217,7 +220,10 @@ async fn a_latecomer_joins_a_leaver_stays_and_the_round_outlives_its_server() {
     let server = server.restart(|_| {}).await;
     let after = state_for(&server, &ada).await;
     assert_eq!(after.version, before.version);
-    assert_eq!([after.thrown, after.due, after.entrant_count], [1, 2, 4]);
+    assert_eq!(
+        [after.thrown_count, after.due_count, after.entrant_count],
+        [1, 2, 4]
+    );
 
     play(&server, 1, &[(&bo, Scissors)]).await;
     let too_late = join(&server, &code, "Flo").await.map(drop);
@@ -281,7 +287,7 @@ async fn the_operator_renames_bans_lists_and_ends() {
     assert_eq!(state.entrants[0].name, "Ida");
     assert_eq!(state.entrants[1].typed_name, "Deleted player");
     assert_eq!(column(&state, |e| e.withdrawn), [false, true, false]);
-    assert_eq!(state.due, 2);
+    assert_eq!(state.due_count, 2);
 
     run(&server, &["tournaments", "end", &made.code])
         .await

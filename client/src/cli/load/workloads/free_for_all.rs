@@ -198,7 +198,7 @@ fn check_round(
         is_kept || !is_same_round,
         "a stored throw was lost or changed",
     )?;
-    if round.no_hand > 0 {
+    if round.no_hand_count > 0 {
         return Err(WorkloadError::Call(Error::Refused {
             code: Code::DeadlineExceeded,
             reason: String::new(),

@@ -118,14 +118,15 @@ fn draw_open_round(view: &TournamentView, buffer: &mut Buffer, layout: &Layout, 
     if view.turn.is_some() {
         draw_banner("THROW!", look::PINK, buffer, banner, look);
     } else {
-        let count = format!("{} OF {}", state.thrown, state.due);
+        let count = format!("{} OF {}", state.thrown_count, state.due_count);
         draw_banner(&count, look::BLUE, buffer, banner, look);
     }
 }
 
 fn draw_bar(state: &TournamentState, buffer: &mut Buffer, area: Rect) {
     let width = u64::from(area.width);
-    let filled = (width * u64::from(state.thrown) / u64::from(state.due.max(1))).min(width);
+    let filled =
+        (width * u64::from(state.thrown_count) / u64::from(state.due_count.max(1))).min(width);
     let bar = Line::from(vec![
         "■".repeat(filled as usize).fg(look::GREEN),
         "·".repeat((width - filled) as usize).fg(look::GREY),
@@ -153,10 +154,10 @@ fn waiting_caption(view: &TournamentView) -> String {
             wording::listed(&awaited, MAX_AWAITED_NAMES)
         );
     }
-    let thrown = format_count(state.thrown.into());
+    let thrown = format_count(state.thrown_count.into());
     format!(
         "{thrown} of {} have thrown.",
-        format_count(state.due.into())
+        format_count(state.due_count.into())
     )
 }
 
@@ -177,8 +178,8 @@ fn result_caption(view: &TournamentView, round: &TournamentRound) -> String {
         [name] => format!("{} gains most!", wording::capitalised(name)),
         _ => wording::capitalised(&wording::listed(&names, names.len())) + " gain most!",
     };
-    if round.no_hand > 0 {
-        sentence += &format!(" No hand: {}.", format_count(round.no_hand.into()));
+    if round.no_hand_count > 0 {
+        sentence += &format!(" No hand: {}.", format_count(round.no_hand_count.into()));
     }
     sentence
 }

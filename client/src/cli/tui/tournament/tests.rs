@@ -220,7 +220,7 @@ fn after_a_round(size: usize) -> TournamentView {
     state.last_round = Some(v1::TournamentRound {
         number: 3,
         counts,
-        no_hand: 1,
+        no_hand_count: 1,
         gains,
     });
     view
@@ -232,8 +232,8 @@ fn in_a_round(size: usize) -> TournamentView {
     let state = &mut view.state;
     state.round = 4;
     state.time_left = state.starts_in.take();
-    state.due = size as u32;
-    state.thrown = state.due - 2;
+    state.due_count = size as u32;
+    state.thrown_count = state.due_count - 2;
     for (index, entrant) in state.entrants.iter_mut().enumerate() {
         entrant.has_thrown = index != 1 && index != 4;
     }
