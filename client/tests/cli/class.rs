@@ -429,8 +429,7 @@ fn a_full_disk_stops_the_run_and_forfeits_nobody() {
     let class = Class::of(&[("ada/bot.sh", "yes rock"), ("ada/data.txt", &data)]);
     // A limit on the size of files stands in for a full disk.
     let limited = "trap '' XFSZ; ulimit -f 100; exec \"$@\"";
-    let mut command = Command::new("sh");
-    command.args(["-c", limited, "sh", env!("CARGO_BIN_EXE_rps")]);
+    let mut command = isolated_command("sh".as_ref(), &["-c", limited, "sh", RPS_PATH]);
     command.args(words("arena --class class --no-sandbox --against rock"));
     command.current_dir(&class.folder);
     command.env("TMPDIR", class.path("tmp"));

@@ -12,7 +12,7 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-const RPS_PATH: &str = env!("CARGO_BIN_EXE_rps");
+pub(crate) const RPS_PATH: &str = env!("CARGO_BIN_EXE_rps");
 
 /// Prepares `rps` with these arguments.
 pub(crate) fn rps(arguments: &[&str]) -> Command {
@@ -31,7 +31,7 @@ pub(crate) fn rps_server(arguments: &[&str]) -> Command {
 }
 
 /// Prepares a command with piped streams, which sees none of the developer's settings or saved files.
-fn isolated_command(program: &Path, arguments: &[&str]) -> Command {
+pub(crate) fn isolated_command(program: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
     for (name, _value) in env::vars_os() {
         if name.to_string_lossy().starts_with("RPS_") {
