@@ -1,7 +1,9 @@
 """Records, self-play, sequences, sound, and the size of the first load."""
 
 import gzip
+import re
 
+import pytest
 from languages import LANGUAGES_FETCHED, LOCALES
 from steps import play_round, sign_up
 from waiting import eventually
@@ -42,12 +44,17 @@ def test_a_match_between_accounts_is_in_the_records(ada, bo, server):
     ada.is_told("You win the match! Paper covers rock.")
 
 
+def percentages(tab, selector):
+    return [float(number) for number in re.findall(r"([\d.]+)%", tab.text(selector))]
+
+
 def test_self_play_and_sequences(ada, start_server):
     ada.open(start_server("--max-self-play-threads", "1")).press("Big numbers")
     ada.press("Start")
     ada.is_told("They played")
-    assert ada.text(".legend").count("33.3") == 3
-    assert ada.text(".pairs").count("11.1") == 9
+    # The slowest machine plays a million games, for which 0.3 is six standard errors.
+    assert percentages(ada, ".legend") == pytest.approx([100 / 3] * 3, abs=0.3)
+    assert percentages(ada, ".pairs") == pytest.approx([100 / 9] * 9, abs=0.3)
     # The short opening runs give at most 13 points, so the timed run gave the rest.
     assert ada.run("return document.querySelector('.plot polyline').points.length") > 13
 

@@ -114,9 +114,13 @@ class Tab:
         return self.find(f"//label[span='{label}']/*[2]")
 
     def type(self, label, text):
-        field = self.field(label)
-        field.clear()
-        field.send_keys(text)
+        def fill():
+            field = self.field(label)
+            field.clear()
+            field.send_keys(text)
+            return True
+
+        eventually(fill, lambda: f"cannot type in {label} in {self.text()!r}")
 
     def choose(self, label, option):
         self.field(label).find_element(By.XPATH, f"option[.='{option}']").click()

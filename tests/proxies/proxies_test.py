@@ -122,18 +122,18 @@ def test_a_school_behind_one_address_keeps_its_streams_open(hosted):
 
 def test_a_long_poll_and_a_silent_player_outlast_the_minute_that_nginx_allows(site):
     site.serve_as_the_unit_does()
-    site.start_proxy("nginx", speed=20)
+    site.start_proxy("nginx", speed=7)
     state = new_match(site)
     # An unrecorded match against a bot cannot be resumed, so a cut would show.
     ada = site.rps("Ada", "play --rounds 2")
     ada.type("rock")
     event(ada, "round")
 
-    # For nginx, this is 70 s.
+    # For nginx, this is 70 s. Its limit of two minutes leaves a slow machine 7 s more.
     poll = {
         "watchCode": state["started"]["watchCode"],
         "afterVersion": state["version"],
-        "wait": "3.5s",
+        "wait": "10s",
     }
     assert site.call("GetMatch", poll)["state"]["version"] == state["version"]
 
