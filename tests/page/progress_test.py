@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from languages import texts_of
 from steps import play_round, start_match
 from waiting import eventually
 
@@ -243,6 +244,23 @@ def test_what_the_page_stored_before_opens_whole(ada, start_server):
         "your last 2 rounds with lizard and Spock",
     ]:
         ada.sees(text)
+
+
+def test_what_the_page_of_0_2_stored_opens_whole(ada, start_server):
+    stored = json.loads((Path(__file__).parent / "stored/2.json").read_text())
+    server = start_server("--shared-key", stored["rps.key"])
+    german = texts_of("de")
+    ada.store(server, stored).open(server, "/#progress").sees(german["progress.title"])
+    ada.leave_page()
+
+    ada.open(server, "/?lang=en#match/CDFH-2347").sees("The score does not add up")
+    ada.press("Home")
+    ada.press("Play the computer")
+    ada.sees("Ladder: 3 of 8 beaten")
+    assert ada.text(".opponent:has([aria-label='3 stars'])").startswith("Rock bot")
+    assert ada.text(".opponent:has([aria-label='2 stars'])").startswith("Copy bot")
+    assert ada.stored("rps.progress") == stored["rps.progress"]
+    assert ada.stored("rps.tournaments") == stored["rps.tournaments"]
 
 
 def test_damaged_progress_is_set_aside_with_a_word(ada, server):
