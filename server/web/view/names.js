@@ -19,12 +19,15 @@ const PODIUM_PLACES = [1, 2, 3];
 const MAX_NAMES_ON_A_STEP = 4;
 
 /**
- * A name that the host may tap. Its style may cut it short, so its title has all of it.
+ * A name that the host may tap. Its style may cut it short, so its title has all of it, or may shrink it by its length.
  * @param {string} name
  * @returns {HTMLElement}
  */
 export function nameTag(name) {
-  return html("bdi", { "data-name": name, title: shownName(name) }, shownName(name));
+  const shown = shownName(name);
+  const longestWord = Math.max(...shown.split(/[\s-]/).map((word) => word.length));
+  const lengths = { "--letters": shown.length, "--longest-word": longestWord };
+  return html("bdi", { "data-name": name, title: shown, ...lengths }, shown);
 }
 
 /**
@@ -120,7 +123,7 @@ export function podium(tournament) {
   for (const place of PODIUM_PLACES) {
     const holders = entrants.filter((entrant) => entrant.place === place);
     if (holders.length > 0) {
-      const names = holders.slice(0, MAX_NAMES_ON_A_STEP).map(({ name }) => html("bdi", {}, shownName(name)));
+      const names = holders.slice(0, MAX_NAMES_ON_A_STEP).map(({ name }) => nameTag(name));
       const others = morePlayers(holders.length - names.length);
       const number = html("b", {}, formatNumber(place));
       steps.append(html("li", { class: `rank-${place}` }, place === 1 && emblem("champion"), ...names, others, number));
