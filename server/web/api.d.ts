@@ -29,6 +29,8 @@ type Round = {
   score: Score;
   salt?: string;
   yourSalt?: string;
+  /** What a bot that learns expected of the player. It is absent if the bot threw at random. */
+  forecast?: Throw;
 };
 type Presence = { opponentAway?: boolean; playerAway?: boolean };
 type Finished = {
@@ -64,7 +66,13 @@ type ServerInfo = {
   botsAllowed?: boolean;
   turnedOff?: Feature[];
 };
-type Invitation = Terms & { kind: string; inviterName?: string; inviterIsGuest?: boolean; turnTime?: string };
+type Invitation = Terms & {
+  kind: string;
+  inviterName?: string;
+  inviterIsGuest?: boolean;
+  turnTime?: string;
+  joinable?: boolean;
+};
 type BotInfo = { name: string; difficulty: "luck" | "easy" | "medium" | "hard" };
 
 type Results = { wins?: string; losses?: string; draws?: string; longestWinStreak?: string };

@@ -8,7 +8,6 @@ import pytest
 from browsers import HOSTS
 from languages import texts_of
 from PIL import Image
-from steps import start_match
 
 # 1.6 Mbit/s down, 750 kbit/s up, and 150 ms for a round trip.
 SLOW_NETWORK = {
@@ -78,12 +77,18 @@ def test_first_load_by_an_invitation(ada, new_tab, server, proxy, language):
     report(f"an invitation, in {language}", loads)
 
 
-def test_picture(ada, bo, server):
-    start_match(ada, bo, server)
+def test_picture(ada, server):
     ada.resize(390, 700)
-    ada.press("Scissors")
-    bo.press("Paper")
-    ada.is_told("Scissors cut paper")
+    ada.store(server, {"rps.name": "Ada"})
+    ada.open(server, "/?bot=champion&rounds=30")
+    # Ada goes round the throws in order, until the champion has caught on.
+    for number, throw in enumerate(["Rock", "Paper", "Scissors"] * 9, start=1):
+        ada.press(throw)
+        ada.sees(f"Round {number + 1} of 30")
+        is_foreseen = throw == "Paper" and "It expected paper" in ada.text(".told")
+        if number > 6 and is_foreseen:
+            break
+    ada.is_told("It expected paper")
     time.sleep(REVEAL_SECONDS)
     picture = Image.open(io.BytesIO(ada.driver.get_screenshot_as_png()))
     picture.convert("RGB").quantize(128).save("docs/page.png", optimize=True)

@@ -179,3 +179,11 @@ def test_a_late_throw_says_why_and_costs_only_its_round(ada, server):
     ada.is_told("Time ran out before you threw. Your throw came too late.")
     assert "unsent" not in ada.stored("rps.tournaments")[0]
     ada.control("Rock")
+
+
+def test_the_countdown_between_rounds_is_to_the_next_round(ada, server):
+    # The rounds time out one after another, so a slow browser cannot miss every pause.
+    terms = {"format": FREE_FOR_ALL, "players": 2, "turnTime": "1s", "pause": "2s"}
+    code = open_as_host(ada, server, rounds=100, **terms)
+    join_by_calls(server, code, "Ada", "Bo")
+    ada.sees("Next round in", ".clock")

@@ -5,6 +5,8 @@
   const SHARE_THAT_MUST_FIT = 0.7;
   const TOLERANCE_PX = 1.5;
   const SPOKEN_ATTRIBUTES = ["aria-label", "title", "alt", "placeholder", "data-label"];
+  /** Any other name may be cut short or broken, but these are what the whole room looks for. */
+  const WHOLE_NAMES = ":is(.podium, .pairing) bdi";
   /** Codes and the letters of keys are all in capitals, so they do not match. */
   const ENGLISH = /[A-Za-z][a-z]/;
 
@@ -31,7 +33,7 @@
     for (let element = node.parentElement; element; element = element.parentElement) {
       const style = getComputedStyle(element);
       // A table may scroll sideways, and a name may end in "…" if its title has all of it.
-      if (element.matches(".pairs, bdi[title]")) {
+      if (element.matches(".pairs, bdi[title]") && !element.matches(WHOLE_NAMES)) {
         return false;
       }
       const clips = style.overflowX === "hidden";
@@ -67,6 +69,18 @@
     return pen.measureText(control.placeholder).width > room + TOLERANCE_PX;
   }
 
+  /** Whether the throws, which stay on the screen, lie over a line of the match's text. */
+  function isCovered(node, line) {
+    const throws = node.parentElement.closest(".match")?.querySelector(".throws");
+    if (!throws || throws.contains(node)) {
+      return false;
+    }
+    const box = throws.getBoundingClientRect();
+    const overlapAcross = Math.min(line.right, box.right) - Math.max(line.left, box.left);
+    const overlapDown = Math.min(line.bottom, box.bottom) - Math.max(line.top, box.top);
+    return Math.min(overlapAcross, overlapDown) > TOLERANCE_PX;
+  }
+
   window.layoutFaults = (width, height, mayScroll) => {
     const faults = [];
     scrollTo(0, 0);
@@ -86,7 +100,10 @@
       if (boxesOf(node).some((line) => isCut(node, line))) {
         faults.push(`text is cut: ${node.data}`);
       }
-      if (!node.parentElement.closest("bdi, [translate=no]")) {
+      if (boxesOf(node).some((line) => isCovered(node, line))) {
+        faults.push(`the throws cover text: ${node.data}`);
+      }
+      if (!node.parentElement.closest("bdi, [translate=no]") || node.parentElement.matches(WHOLE_NAMES)) {
         faults.push(...brokenWords(node).map(([word]) => `a word is broken: ${word}`));
       }
     }

@@ -235,6 +235,18 @@ def test_a_challenge_is_played_with_only_one_page_open_at_a_time(ada, bo, server
     bo.open(server, f"/{code}").is_told("You win the match!")
 
 
+def test_open_challenges_are_told_apart_by_their_codes(ada, server):
+    codes = []
+    for _ in range(2):
+        ada.leave_page()
+        ada.open(server, "/#challenge").press("Rock")
+        codes.append(ada.shown_code())
+    codes.append(ada.open(server).invite())
+    ada.open(server)
+    for code in codes:
+        ada.sees(f"Back to your invitation Code {code}")
+
+
 def test_a_double_tap_and_a_late_tap_throw_once(ada, server):
     ada.allow_motion()
     ada.open(server).press("Play the computer")

@@ -1,6 +1,7 @@
 """Knock-outs, and what both formats share, on the big screen and on phones."""
 
 import pytest
+from accessibility import LAYOUT_SCRIPT, LAYOUTS, layout_faults, use_layout
 from browsers import HOSTS
 from steps import scan_screen
 from tournaments import (
@@ -22,6 +23,13 @@ GRANT_WAKE_LOCK = """
             release() { this.released = true; },
         }),
     };
+"""
+# This script keeps the join form from learning by itself that the tournament began.
+LOSE_INVITATIONS = """
+    const realFetch = fetch;
+    window.fetch = (url, options) => url.endsWith("GetInvitation")
+        ? Promise.reject(new TypeError())
+        : realFetch(url, options);
 """
 # This script counts the names that are wholly on the screen, and in their list.
 COUNT_NAMES_IN_SIGHT = """
@@ -93,7 +101,7 @@ def test_five_play_with_a_terminal_a_leaver_and_a_reload(ada, bo, new_tab, serve
 
 def test_every_screen_says_that_time_ran_out(ada, bo, new_tab, server):
     screen = new_tab(HOSTS[2])
-    code = open_as_host(screen, server, players=2, turnTime="2s", pause="0s")
+    code = open_as_host(screen, server, players=2, turnTime="5s", pause="0s")
     enter(bo, server, code, "Bo")
     sees_sign(bo, "waiting")
     bo.sees("Keep your screen on")
@@ -158,12 +166,7 @@ def test_the_host_sets_it_up_and_looks_after_the_names(ada, bo, server, tmp_path
     ada.press("Make them up")
     eventually(lambda: "=Cy" not in ada.text(), ada.text)
 
-    # Whoever plays the computer meanwhile is counted down to their match.
-    bo.press("Play the computer")
-    bo.sees("Markov bot")
     ada.press("Start")
-    bo.sees("Starts in")
-    sees_sign(bo, "countdown")
     bo.sees("First to 3 wins")
     ada.sees("Here we go!")
     for tab in [ada, bo]:
@@ -185,7 +188,6 @@ def test_whoever_is_still_typing_at_the_start_is_told_and_may_join_the_next(
     code = created["code"]
     ada.open(server, f"/{code}").type("Your name", "Ada")
     _, leaver = join_by_calls(server, code, "=1+1", 'Bo, "B"')
-    ada.press("Join")
     ada.sees("It has started already")
     ada.press("Just watch")
     ada.sees("=1+1", ".bracket")
@@ -202,6 +204,25 @@ def test_whoever_is_still_typing_at_the_start_is_told_and_may_join_the_next(
     ada.sees("Join the tournament!")
     ada.press("Join")
     ada.sees("You are in, Ada!")
+
+
+def test_a_join_that_comes_just_after_the_start_is_told_so(ada, server):
+    code = server.call("CreateTournament", players=2, pause="600s")["code"]
+    ada.open(server, f"/{code}").control("Join")
+    ada.run(LOSE_INVITATIONS)
+    join_by_calls(server, code, "Bo", "Cy")
+    ada.press("Join")
+    ada.sees("It has started already")
+
+
+def test_whoever_plays_the_computer_is_counted_down_to_their_match(ada, server):
+    code = server.call("CreateTournament", players=2, pause="600s")["code"]
+    enter(ada, server, code, "Ada")
+    ada.press("Play the computer")
+    ada.sees("Markov bot")
+    join_by_calls(server, code, "Bo")
+    ada.sees("Starts in")
+    sees_sign(ada, "countdown")
 
 
 def test_a_projector_shows_each_name_or_counts_it_and_covers_none(ada, server):
@@ -228,3 +249,13 @@ def test_a_projector_shows_each_name_or_counts_it_and_covers_none(ada, server):
     label = ada.find("//*[@class='how']").rect
     lower_name = ada.find("//*[@class='how']/preceding-sibling::p[1]").rect
     assert label["y"] >= lower_name["y"] + lower_name["height"] - 1
+
+
+def test_a_projector_shows_a_bracket_of_32_with_every_name_whole(ada, server):
+    projector = LAYOUTS[0]
+    ada.run_before_each_page(LAYOUT_SCRIPT)
+    use_layout(ada, projector)
+    code = open_as_host(ada, server, players=32, pause="600s")
+    join_by_calls(server, code, *[f"Maximiliane Hohenberg {n}" for n in range(2, 34)])
+    ada.sees("Last 32", ".bracket")
+    assert layout_faults(ada, projector, ["ltr"], must_fit=True) == []

@@ -84,6 +84,20 @@ def test_a_match_with_a_bot(walk):
     walk.check("match-won", "ladder.youBeat", must_fit=True)
 
 
+def test_a_bot_that_shows_its_mind(walk):
+    # After so many rounds of rock, the bot is sure to expect another.
+    rounds = {"classic": "", "lizard_spock": "rp" * 200}
+    start = {"bot": {"name": "frequency"}, "variant": "lizard_spock", "rounds": 2}
+    seat = {"id": "seat", "token": "f" * 32, "start": start}
+    walk.store(progress=PROGRESS | {"rounds": rounds}, seats=[seat])
+    walk.open("/#match/seat")
+    walk.check("five-throws-start", "bot.remembers", must_fit=True)
+    walk.press("throw.rock")
+    walk.check("forecast", "forecast.expected", must_fit=True)
+    walk.press("throw.scissors")
+    walk.check("forecasts-at-the-end", "forecast.timesRight")
+
+
 def test_a_match_with_a_friend_and_its_records(walk, server):
     walk.store(terms={"variant": "lizard_spock", "firstTo": 1})
     walk.open("/#account")

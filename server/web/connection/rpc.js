@@ -29,7 +29,7 @@ const REQUEST_ENUMS = new Map([
   ["decide", "DECIDE"],
 ]);
 const ANSWER_ENUM_FIELD =
-  /^(yours|theirs|throw|lastThrow|outcome|after|reason|variant|difficulty|kind|phase|format|decide|decision)$/;
+  /^(yours|theirs|forecast|throw|lastThrow|outcome|after|reason|variant|difficulty|kind|phase|format|decide|decision)$/;
 const ENUM_PREFIX =
   /^(THROW|OUTCOME|FINISH_REASON|VARIANT|DIFFICULTY|[A-Z]+_KIND|TOURNAMENT_(PHASE|FORMAT)|DECIDE|DECISION)_/;
 

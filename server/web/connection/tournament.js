@@ -9,6 +9,7 @@ import { call, reasonOf } from "./rpc.js";
 const PAUSE_BETWEEN_POLLS_MS = 200;
 /** The pause grows with the view, so that reading 10,000 entrants takes only a small share of the page's time. */
 const PAUSE_PER_ENTRANT_MS = 0.08;
+const INVITATION_POLL_MS = 3000;
 
 /**
  * Opens a tournament, with this browser as its host.
@@ -32,6 +33,25 @@ export async function joinTournament(code, playerName, { asGuest } = {}) {
   updateParticipation(code, { entrantToken });
   await call("JoinTournament", { code, playerName, entrantToken }, { playerToken: asGuest ? "" : undefined });
   updateParticipation(code, { joined: true });
+}
+
+/**
+ * Resolves when a tournament takes nobody new, or `signal` aborts. Rejects with any error that a retry cannot mend.
+ * @param {string} code
+ * @param {AbortSignal} signal
+ * @returns {Promise<void>}
+ */
+export function waitUntilClosed(code, signal) {
+  /** @param {AbortSignal} attempt */
+  async function poll(attempt) {
+    let invitation;
+    do {
+      await waitFor(attempt, { timeout: INVITATION_POLL_MS });
+      invitation = await call("GetInvitation", { code }, { signal: attempt });
+    } while (invitation.joinable);
+  }
+
+  return keepTrying(signal, poll, () => {});
 }
 
 /**

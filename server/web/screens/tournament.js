@@ -12,7 +12,7 @@ import { keepAwake } from "../view/wake-lock.js";
 import { BigScreen } from "./big-screen.js";
 import { EntrantScreen } from "./entrant.js";
 import { FreeForAllScreen } from "./free-for-all.js";
-import { showJoinForm } from "./joining.js";
+import { showInvitation, showJoinForm } from "./joining.js";
 import { MatchScreen } from "./match.js";
 import { navigate } from "./navigation.js";
 
@@ -62,7 +62,7 @@ export async function showTournament(context, code, invitation) {
   }
   const { hostToken } = participationIn(code);
   if (invitation && !entrantToken && !hostToken) {
-    showJoinForm(context, { ...invitation, code, title: invitation.inviterName });
+    await showInvitation(context, code, invitation);
     return;
   }
   await new TournamentScreen(context, { code, hostToken, entrantToken }).run();

@@ -1,6 +1,7 @@
 // The links back to unfinished matches, on the home screen and the ladder, and the results of those that ended unseen.
 
 import { call, reasonOf } from "../connection/rpc.js";
+import { isChallenge } from "../state/match.js";
 import { record } from "../state/progress.js";
 import { canGoBackTo, load, updateSeat } from "../state/saved.js";
 import { html, icon } from "../view/dom.js";
@@ -28,11 +29,12 @@ export function unfinishedMatchLinks(signal) {
  * A large link back to something that the player has left.
  * @param {string} label
  * @param {string} href
- * @param {string} [note]
+ * @param {(string | undefined)[]} notes Each has a line of its own. One that is missing is left out.
  * @returns {HTMLElement}
  */
-export function returnLink(label, href, note) {
-  const words = html("span", {}, label, " ", note && html("small", {}, note));
+export function returnLink(label, href, ...notes) {
+  const lines = notes.flatMap((note) => (note ? [" ", html("small", {}, note)] : []));
+  const words = html("span", {}, label, ...lines);
   return html("a", { class: "button choice spock", href }, icon("next"), words);
 }
 
@@ -43,7 +45,10 @@ export function returnLink(label, href, note) {
  */
 function unfinishedLink(seat, note) {
   const label = seat.opponent ? t("home.backToMatch", { name: opponentOf(seat) }) : t("home.backToInvitation");
-  return returnLink(label, `./#match/${seat.id}`, note);
+  // Several invitations and challenges can be open at once. Each one's code ends the link that was sent.
+  const needsCode = !seat.opponent || isChallenge(seat.start);
+  const code = needsCode && seat.code ? t("home.code", { code: seat.code }) : undefined;
+  return returnLink(label, `./#match/${seat.id}`, note, code);
 }
 
 /**
@@ -89,7 +94,7 @@ async function bringUpToDate(element, savedSeat, signal) {
     }
     return;
   }
-  const seat = { ...savedSeat, opponent: state.started?.opponentName };
+  const seat = { ...savedSeat, opponent: state.started?.opponentName, code: state.waiting?.code ?? savedSeat.code };
   record(seat, state);
   if (state.finished) {
     updateSeat(seat.id, { over: true });
@@ -101,5 +106,7 @@ async function bringUpToDate(element, savedSeat, signal) {
     }
   } else if (state.started && !seat.start.bot) {
     element.replaceChildren(unfinishedLink(seat, state.accepted ? undefined : t("home.yourTurn")));
+  } else if (seat.code !== savedSeat.code) {
+    element.replaceChildren(unfinishedLink(seat));
   }
 }

@@ -87,7 +87,8 @@ function auditCommitment({ open, rounds }, side, { round, commitment }) {
  */
 function auditRound(state, round) {
   const allowed = throwsOf(state.started?.variant);
-  if (!allowed.includes(round.yours) || !allowed.includes(round.theirs)) {
+  const isForecastAllowed = !round.forecast || allowed.includes(round.forecast);
+  if (!allowed.includes(round.yours) || !allowed.includes(round.theirs) || !isForecastAllowed) {
     return "unfair.throwNotInGame";
   }
   if (round.outcome !== outcomeOf(round.yours, round.theirs)) {

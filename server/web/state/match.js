@@ -22,7 +22,7 @@ export function isChallenge({ turnTime = "" }) {
  * @returns {MatchState}
  */
 export function initialState(open = { round: 1 }) {
-  return { rounds: [], score: NO_SCORE, open, replayedUntil: 0, status: {} };
+  return { rounds: [], score: NO_SCORE, forecasts: { made: 0, right: 0 }, open, replayedUntil: 0, status: {} };
 }
 
 /**
@@ -84,8 +84,21 @@ function addRound(state, round) {
     ...state,
     rounds: [...state.rounds, played].slice(-MAX_ROUNDS_KEPT),
     score: round.score,
+    forecasts: forecastsAfter(state.forecasts, round),
     open: wasOpen ? { round: round.number + 1 } : state.open,
   };
+}
+
+/**
+ * @param {Forecasts} forecasts
+ * @param {Round} round
+ * @returns {Forecasts}
+ */
+function forecastsAfter(forecasts, { forecast, yours }) {
+  if (!forecast) {
+    return forecasts;
+  }
+  return { made: forecasts.made + 1, right: forecasts.right + (forecast === yours ? 1 : 0) };
 }
 
 /**

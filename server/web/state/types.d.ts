@@ -9,6 +9,7 @@ type MatchState = {
   /** The latest finished rounds, oldest first. */
   rounds: PlayedRound[];
   score: Score;
+  forecasts: Forecasts;
   open: OpenRound;
   /** Rounds up to this number were over before the page connected, so it saw no commitments for them. */
   replayedUntil: number;
@@ -25,6 +26,9 @@ type PlayedRound = Round & {
   /** Whether the opponent's commitment arrived before the player's throw left, which rules out peeking. */
   proven?: boolean;
 };
+
+/** In how many of all the rounds so far a bot had a forecast of the player's throw, and in how many it was right. */
+type Forecasts = { made: number; right: number };
 
 /** The facts about a match that only GetMatch tells, and that no rule depends on. */
 type MatchStatus = Presence & {

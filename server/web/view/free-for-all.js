@@ -35,6 +35,7 @@ export class RoundArena {
     this.roundsRevealed = roundsClosed(tournament);
     this.isShaking = false;
     this.isRoundOpen = false;
+    this.hasBegun = false;
     /**
      * The last hand that each entrant was seen to play. A state has only those of its last round, which may be a
      * play-off among a few.
@@ -107,6 +108,7 @@ export class RoundArena {
     const missed = lastRound?.noHandCount && !me ? t("freeForAll.missed", { count: lastRound.noHandCount }) : "";
     setText(this.caption, round ? t("freeForAll.thrown", { count: thrownCount, total: dueCount }) : missed);
     this.isRoundOpen = Boolean(round);
+    this.hasBegun = Boolean(lastRound);
     this.pauseSign.hidden = !(paused && lastRound && !round && phase === "playing");
     this.countdown.set(tournament, tournament.timeLeft ?? tournament.startsIn);
   }
@@ -119,7 +121,9 @@ export class RoundArena {
     this.clock.hidden = milliseconds === undefined;
     if (milliseconds !== undefined) {
       const time = formatTimeLeft(milliseconds);
-      setText(this.clock, this.isRoundOpen ? time : t("entrant.startsIn", { time }));
+      // Between rounds, the title and the hands are still those of the round that has closed.
+      const wait = t(this.hasBegun ? "freeForAll.nextRoundIn" : "entrant.startsIn", { time });
+      setText(this.clock, this.isRoundOpen ? time : wait);
       this.clock.classList.toggle("pressing", this.isRoundOpen && milliseconds < CLOCK_URGENT_BELOW_MS);
       writeSeconds(this.figure, milliseconds);
     }

@@ -11,6 +11,8 @@ const DEFAULT_LANGUAGE = "en";
 /** A browser's tag may be something like "en-US@posix", which `Intl` refuses. */
 const LANGUAGE_AND_REGION = /^[a-z]{2,3}-[a-z]{2}$/i;
 const RIGHT_TO_LEFT_LETTER = /[\u0590-\u08ff\ufb1d-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+/** These stops of Chinese and Japanese are drawn with their own space. */
+const ENDS_IN_FULL_WIDTH_STOP = /[。！？]$/;
 const FIRST_STRONG_ISOLATE = "\u2068";
 const POP_ISOLATE = "\u2069";
 
@@ -124,7 +126,12 @@ export function nounWithAdjective(nounKey, adjectiveKey) {
  * @returns {string}
  */
 export function sentences(...parts) {
-  return parts.filter(Boolean).join(" ");
+  let text = "";
+  for (const part of parts.filter(Boolean)) {
+    const needsSpace = text !== "" && !ENDS_IN_FULL_WIDTH_STOP.test(text);
+    text += needsSpace ? ` ${part}` : part;
+  }
+  return text;
 }
 
 /**

@@ -1,6 +1,7 @@
 // Draws a match's state. A new round is held back while the hands shake, and is then revealed.
 
 import { hasThrown, isCaughtUp, isChallenge, lastRoundOf, mayThrow } from "../state/match.js";
+import { rungOf } from "../state/progress.js";
 import { roundsIn, throwsOf } from "../state/rules.js";
 import { button, html, icon, iconButton, link, setChildren, setText } from "./dom.js";
 import { MOOD_AFTER } from "./faces.js";
@@ -14,6 +15,8 @@ import {
   botName,
   botText,
   describeEarlyEnding,
+  describeForecast,
+  describeForecasts,
   describeMemory,
   describeTerms,
   describeThrows,
@@ -108,6 +111,7 @@ export class MatchView {
     // A watcher has no seat to tell by, but no account may have a bot's name.
     const hasBotsName = !started.opponentIsGuest && botText(started.opponentName, "name");
     this.againstBot = Boolean(seat ? seat.start.bot : hasBotsName);
+    this.botLearns = this.againstBot && Boolean(rungOf(started.opponentName)?.learns);
     this.roundsBotRemembers = seat?.remembered;
     /** @type {Sides} */
     this.sides = {
@@ -317,6 +321,9 @@ export class MatchView {
       this.stage.rest(!finished && hasThrown(this.state), !finished && Boolean(open.locked));
     } else if (this.lastRoundDrawn !== lastRound.number) {
       this.stage.reveal(lastRound);
+      if (this.botLearns) {
+        this.stage.showForecast(lastRound);
+      }
     }
     if (this.lastRoundDrawn !== roundsIn(score)) {
       const chips = rounds.slice(-MAX_ROUNDS_SHOWN).map((round) => roundChip(round, this.sides));
@@ -332,14 +339,17 @@ export class MatchView {
     const opponent = { name: sides.theirs };
     const lastRound = lastRoundOf(this.state);
     const lastThrows = lastRound ? describeThrows(lastRound.yours, lastRound.theirs) : "";
-    const spokenScore = t("match.spokenScore", score);
+    const forecast = this.botLearns && lastRound ? describeForecast(lastRound) : "";
+    const spokenOnly = t("match.spokenScore", score);
     if (finished) {
-      this.say(matchVerdict(finished, sides), describeEarlyEnding(finished, sides) ?? lastThrows, spokenScore);
+      const earlyEnding = describeEarlyEnding(finished, sides);
+      const more = earlyEnding ? { spokenOnly } : { forecast, spokenOnly };
+      this.say(matchVerdict(finished, sides), earlyEnding ?? lastThrows, more);
     } else if (this.isWaiting()) {
       const mayLeave = isChallenge(this.started) && t("challenge.comeBackAdvice");
       this.say(t("match.youAreReady"), open.locked ? "" : sentences(t("match.waitingFor", opponent), mayLeave));
     } else if (lastRound) {
-      this.say(lastThrows, roundVerdict(lastRound.outcome, sides), spokenScore);
+      this.say(lastThrows, roundVerdict(lastRound.outcome, sides), { forecast, spokenOnly });
     } else if (sides.watched) {
       this.say(t("match.watcherStart"), "");
     } else {
@@ -353,12 +363,13 @@ export class MatchView {
    * @private
    * @param {string} headline
    * @param {string} detail
-   * @param {string} [spokenOnly] Words for a screen reader alone.
+   * @param {{forecast?: string, spokenOnly?: string}} [more] What a bot expected, and words for a screen reader alone.
    */
-  say(headline, detail, spokenOnly = "") {
+  say(headline, detail, { forecast = "", spokenOnly = "" } = {}) {
     setText(this.headline, headline);
-    if (this.detail.textContent !== `${detail} ${spokenOnly}`) {
-      setChildren(this.detail, detail, " ", html("span", { class: "unseen" }, spokenOnly));
+    if (this.detail.textContent !== `${detail} ${forecast} ${spokenOnly}`) {
+      const forecastLine = html("span", { class: "forecast" }, forecast);
+      setChildren(this.detail, detail, " ", forecastLine, " ", html("span", { class: "unseen" }, spokenOnly));
     }
   }
 
@@ -438,7 +449,7 @@ export class MatchView {
   }
 
   /**
-   * Celebrates a win, and replaces the throws with the ways to go on.
+   * Celebrates a win, says how well a learning bot guessed, and replaces the throws with the ways to go on.
    * @private
    * @param {Finished} finished
    */
@@ -450,6 +461,10 @@ export class MatchView {
     if (isCelebrated) {
       this.stage.celebrate();
       playCue("champion");
+    }
+    if (this.botLearns && roundsIn(finished.score) > 0) {
+      const forecasts = describeForecasts(this.state.forecasts, this.started.variant);
+      this.commentary.append(" ", html("small", { class: "forecasts" }, forecasts));
     }
 
     const hadFocus = this.controls.contains(document.activeElement);

@@ -1,9 +1,9 @@
 // The two big hands: their shake, the reveal, an effect for each way to win, and the celebration.
 // This file says what is on the stage, and stage.css says how it moves.
 
-import { html, setChildren, svg } from "./dom.js";
+import { html, icon, setChildren, svg } from "./dom.js";
 import { face, MOOD_AFTER } from "./faces.js";
-import { hand, rays } from "./hands.js";
+import { hand, handIcon, rays } from "./hands.js";
 
 /** @import { Mood } from "./faces.js" */
 
@@ -54,6 +54,8 @@ const EFFECTS = {
 };
 /** The crown that sits on the hand of a round's winner. */
 const CROWN = "M8-58L2-94 22-79 36-102 50-79 70-94 64-58z";
+/** The five spots of the die that stands for a random throw. */
+const DIE_SPOTS = "M8 8v.01M16 8v.01M12 12v.01M8 16v.01M16 16v.01";
 const PIECE_COUNT = 12;
 /** How far from the middle the hands meet, on the loser's side. */
 const IMPACT_X = 90;
@@ -72,6 +74,7 @@ export class Stage {
   constructor(bot, signal) {
     this.bot = bot;
     this.portrait = html("div", { class: "portrait" });
+    this.thought = html("div", { class: "thought" });
     this.myArm = svg("g");
     this.theirArm = svg("g");
     this.mySide = svg("g", { class: "mine", transform: "translate(-212)" }, this.myArm);
@@ -150,7 +153,20 @@ export class Stage {
   /** @param {Mood} mood How the bot looks, if the opponent is one. */
   showMood(mood) {
     if (this.bot) {
-      setChildren(this.portrait, face(this.bot, mood));
+      setChildren(this.portrait, face(this.bot, mood), this.thought);
+    }
+  }
+
+  /**
+   * Fills the bot's thought bubble, until the hands next move: with the hand that it expected and a tick or a
+   * cross, or with a die if it threw at random.
+   * @param {Round} round
+   */
+  showForecast({ forecast, yours }) {
+    if (forecast) {
+      setChildren(this.thought, handIcon(forecast), icon(forecast === yours ? "check" : "close"));
+    } else {
+      setChildren(this.thought, die());
     }
   }
 
@@ -160,7 +176,7 @@ export class Stage {
   }
 
   /**
-   * Shows two arms, and clears any effect.
+   * Shows two arms, and clears any effect and forecast.
    * @private
    * @param {SVGElement} mine
    * @param {SVGElement} theirs
@@ -170,6 +186,7 @@ export class Stage {
     setChildren(this.theirArm, theirs);
     setChildren(this.behindHands);
     setChildren(this.beforeHands);
+    setChildren(this.thought);
     this.scene.removeAttribute("data-outcome");
     this.restingMoves = "";
   }
@@ -189,7 +206,8 @@ export class Stage {
   }
 
   /**
-   * Makes the hands as large as the stage allows. The taller the stage is, the more steeply they meet.
+   * Makes the hands and the bot's face as large as the stage allows. The taller the stage is, the more steeply
+   * the hands meet.
    * @private
    * @param {{width: number, height: number}} size In pixels.
    */
@@ -197,6 +215,7 @@ export class Stage {
     if (width === 0 || height === 0) {
       return;
     }
+    this.portrait.style.setProperty("--portrait-room", `${Math.min(0.24 * width, 0.34 * height)}px`);
     const wantedTilt = (height / width - 0.5) * 1.3;
     const tilt = Math.max(0, Math.min(MAX_TILT_RADIANS, wantedTilt));
     // The room that both hands need at this tilt, in SVG units.
@@ -250,6 +269,12 @@ function burst(shape, colour, x) {
     group.append(piece);
   }
   return group;
+}
+
+/** @returns {SVGElement} */
+function die() {
+  const body = svg("rect", { x: 3, y: 3, width: 18, height: 18, rx: 4 });
+  return svg("svg", { class: "die", viewBox: "0 0 24 24" }, body, svg("path", { d: DIE_SPOTS }));
 }
 
 /** @returns {SVGElement[]} The winner's trophy, around the origin. */

@@ -1,7 +1,7 @@
 // Picks the words for names, a match and its troubles, from the texts of the reader's language.
 
-import { BEATS, roundsIn } from "../state/rules.js";
-import { formatNumber, hasText, nounWithAdjective, t } from "./language.js";
+import { BEATS, roundsIn, throwsOf } from "../state/rules.js";
+import { formatNumber, hasText, nounWithAdjective, sentences, t } from "./language.js";
 
 /** @import { RpcError } from "../connection/rpc.js" */
 /** @import { TextKey } from "./language.js" */
@@ -32,7 +32,6 @@ const FIELD_PROBLEMS = {
   "OVER_LIMIT player_name": "error.field.nameTooLong",
   "OVER_LIMIT rounds": "error.field.tooManyRounds",
   "OVER_LIMIT first_to": "error.field.tooManyRounds",
-  "OVER_LIMIT duration": "error.SELF_PLAY_TIME_LIMIT.advice",
   "OVER_LIMIT turn_time": "error.field.turnTooLong",
 };
 
@@ -120,6 +119,30 @@ export function describeTerms({ variant = "classic", rounds = 3, firstTo }) {
  */
 export function describeMemory(rounds) {
   return rounds ? t("bot.remembers", { count: rounds }) : "";
+}
+
+/**
+ * @param {Round} round One against a bot that learns.
+ * @returns {string}
+ */
+export function describeForecast({ forecast }) {
+  return forecast ? t("forecast.expected", { throw: t(`throwInSentence.${forecast}`) }) : t("forecast.atRandom");
+}
+
+/**
+ * @param {Forecasts} forecasts Those of a whole match.
+ * @param {Variant} [variant]
+ * @returns {string} How often the bot was right, beside how often a blind guess is.
+ */
+export function describeForecasts({ made, right }, variant) {
+  if (made === 0) {
+    return t("forecast.alwaysAtRandom");
+  }
+  const throws = throwsOf(variant).length;
+  return sentences(
+    t("forecast.timesRight", { count: right, total: made, percent: formatNumber(right / made, { style: "percent" }) }),
+    t("forecast.chance", { throws, percent: formatNumber(1 / throws, { style: "percent" }) }),
+  );
 }
 
 /**
@@ -225,8 +248,10 @@ export function formatTimeLeft(milliseconds) {
  */
 export function describeProblem(error) {
   const { reason, code, field, limit, name } = /** @type {RpcError} */ (error);
-  const title = `error.${reason}.title`;
-  const advice = `error.${reason}.advice`;
+  // A timed run of self-play meets the limit before it starts, and any other run while it plays.
+  const cause = reason === "OVER_LIMIT" && field === "duration" ? "SELF_PLAY_TIME_LIMIT" : reason;
+  const title = `error.${cause}.title`;
+  const advice = `error.${cause}.advice`;
   if (hasText(title) && hasText(advice)) {
     return { title: t(title), advice: t(advice) };
   }

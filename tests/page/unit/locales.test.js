@@ -3,8 +3,14 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { firstAvailable, t, useTexts } from "../../../server/web/view/language.js";
-import { describeProblem, formatTimeLeft, shownName } from "../../../server/web/view/words.js";
+import { firstAvailable, sentences, t, useTexts } from "../../../server/web/view/language.js";
+import {
+  describeForecast,
+  describeForecasts,
+  describeProblem,
+  formatTimeLeft,
+  shownName,
+} from "../../../server/web/view/words.js";
 
 const WEB = new URL("../../../server/web/", import.meta.url);
 const ENGLISH = readLanguage("en");
@@ -176,5 +182,35 @@ test("an error is never told in the words of the server or the browser", () => {
   for (const facts of [{ reason: "BUSY" }, { reason: "NEW_REASON" }, { reason: "INVALID_FIELD", field: "x" }, {}]) {
     const { title, advice } = describeProblem(Object.assign(new Error("their words"), facts));
     assert.doesNotMatch(`${title} ${advice}`, /their words|\{|error\./i);
+  }
+});
+
+test("the limit on self-play has one heading, whether a run meets it before or after its start", () => {
+  useTexts(ENGLISH, "en");
+  for (const facts of [{ reason: "OVER_LIMIT", field: "duration" }, { reason: "SELF_PLAY_TIME_LIMIT" }]) {
+    assert.equal(describeProblem(facts).title, "Time is up");
+  }
+});
+
+test("a space parts two sentences, unless the first ends in a full-width stop", () => {
+  assert.equal(sentences("One.", false, "", "Two!", undefined), "One. Two!");
+  assert.equal(sentences("一。", "二！", "三？", "四。"), "一。二！三？四。");
+});
+
+test("a round's forecast names the throw that was expected, or says that there was none", () => {
+  useTexts(ENGLISH, "en");
+  assert.equal(describeForecast({ forecast: "spock" }), "It expected Spock.");
+  assert.equal(describeForecast({}), "It threw at random.");
+});
+
+test("a match's forecasts stand beside the chance of its game", () => {
+  useTexts(ENGLISH, "en");
+  for (const [made, right, variant, words] of [
+    [20, 12, "classic", "It guessed right 12 times out of 20 (60%). Chance would give 1 in 3 (33%)."],
+    [3, 1, "lizard_spock", "It guessed right 1 time out of 3 (33%). Chance would give 1 in 5 (20%)."],
+    [1, 0, undefined, "It guessed right 0 times out of 1 (0%). Chance would give 1 in 3 (33%)."],
+    [0, 0, "classic", "It made no guess in this match, and threw only at random."],
+  ]) {
+    assert.equal(describeForecasts({ made, right }, variant), words);
   }
 });

@@ -82,6 +82,7 @@ const LIES = {
   },
   "not in this game": {
     "Spock is thrown in the classic game": [...BOTH_THROWN, played({ theirs: "spock" })],
+    "Spock is forecast in the classic game": [...BOTH_THROWN, played({ forecast: "spock" })],
   },
   "wrong player": {
     "a round goes to its loser": [...BOTH_THROWN, played({ outcome: "loss" })],
@@ -133,6 +134,16 @@ for (const [words, lies] of Object.entries(LIES)) {
 test("a commitment rules out peeking only if it came before the player's throw", () => {
   assert.equal(stateAfter([started(), locked("rock"), THREW_PAPER, played()]).rounds[0].proven, true);
   assert.equal(stateAfter([started(), THREW_PAPER, locked("rock"), played()]).rounds[0].proven, false);
+});
+
+test("each forecast counts once, in rounds that are resent or too old to keep, and a random throw does not", () => {
+  const forecasts = ["paper", "rock", undefined, "scissors", "paper"];
+  const rounds = Array.from({ length: 150 }, (_, index) =>
+    played({ number: index + 1, score: { ...NO_SCORE, wins: index + 1 }, forecast: forecasts[index % 5] }),
+  );
+  const state = stateAfter([started({ rounds: 200, roundsPlayed: 150 }), ...rounds, ...rounds]);
+  assert.equal(state.fault, undefined);
+  assert.deepEqual(state.forecasts, { made: 120, right: 60 });
 });
 
 test("a throw that another tab saved joins what this tab knows of the round", () => {
