@@ -4,12 +4,13 @@
 //! `cargo build --release && cargo bench -p rps-client --bench speed [-- JOB...]`
 //!
 //! The jobs share `options`, `compare`, `process`, `binaries`, `driver`, `database` and the `bare`
-//! server. Every other module holds one or more jobs.
+//! server, and `ceiling` serves `self_play`. Every other module holds one or more jobs.
 
 mod arena;
 mod bare;
 mod binaries;
 mod calls;
+mod ceiling;
 mod compare;
 mod contention;
 mod crowd;

@@ -12,7 +12,7 @@ use rps_core::self_play::Kernel;
 
 use crate::{
     binaries::{Server, rps, rps_from},
-    compare,
+    ceiling, compare,
     options::{binary, released, sized},
     process::{Process, seconds_to_run},
 };
@@ -22,6 +22,7 @@ const UNIT: &str = "billion games/s";
 pub(crate) fn run() {
     let ours = binary("rps");
     compare_kernels(&ours);
+    compare_avx512f_with_avx2(&ours);
     compare_threads_with_processes(&ours);
 
     let millis = |line| 1e3 * seconds_to_run(&mut rps(line));
@@ -40,13 +41,38 @@ pub(crate) fn run() {
 fn compare_kernels(ours: &Path) {
     let release = released("rps");
     for kernel in Kernel::supported() {
-        let on_one_core = |binary: &Path| speed_of(&mut start_run(binary, kernel, 1));
+        let our_speed = || speed_on_one_core(ours, kernel);
         let label = format!("{kernel} on one core, beside the plain loop");
-        compare::ratio(&label, UNIT, || on_one_core(ours), speed_of_plain_loop);
-        if let Some(release) = &release {
+        compare::ratio(&label, UNIT, our_speed, speed_of_plain_loop);
+        let operations = kernel.operations_per_step();
+        let label = format!("the same, beside its ceiling at {operations} operations a step");
+        compare::ratio(&label, UNIT, our_speed, || ceiling::speed(kernel));
+        if let Some(release) = &release
+            && has_kernel(release, kernel)
+        {
             let label = "the same, beside the release";
-            compare::ratio(label, UNIT, || on_one_core(ours), || on_one_core(release));
+            let its_speed = || speed_on_one_core(release, kernel);
+            compare::ratio(label, UNIT, our_speed, its_speed);
         }
+    }
+}
+
+/// A release refuses the name of a kernel that was added after it.
+fn has_kernel(binary: &Path, kernel: Kernel) -> bool {
+    let mut command = rps_from(binary, "self-play --games 1");
+    let output = command.env("RPS_KERNEL", kernel.name()).output().unwrap();
+    output.status.success()
+}
+
+/// These two are the choices of a CPU that has AVX-512 but no vector popcount.
+fn compare_avx512f_with_avx2(ours: &Path) {
+    if let (Ok(avx512f), Ok(avx2)) = ("avx512f".parse(), "avx2".parse()) {
+        compare::ratio(
+            "avx512f beside avx2",
+            UNIT,
+            || speed_on_one_core(ours, avx512f),
+            || speed_on_one_core(ours, avx2),
+        );
     }
 }
 
@@ -62,6 +88,10 @@ fn compare_threads_with_processes(ours: &Path) {
     };
     let label = format!("{cores} threads, beside {cores} one-thread runs");
     compare::ratio(&label, UNIT, with_threads, with_processes);
+}
+
+fn speed_on_one_core(binary: &Path, kernel: Kernel) -> f64 {
+    speed_of(&mut start_run(binary, kernel, 1))
 }
 
 fn start_run(binary: &Path, kernel: Kernel, threads: usize) -> Process {

@@ -6,9 +6,9 @@ use std::{fmt, str::FromStr};
 #[cfg(target_arch = "aarch64")]
 use super::neon::Neon;
 #[cfg(target_arch = "x86_64")]
-use super::{avx2::Avx2, avx512::Avx512};
+use super::{avx2::Avx2, avx512::Avx512, avx512f::Avx512f};
 use super::{
-    scalar,
+    operations, scalar,
     sliced::Plane,
     totals::{NIBBLES_PER_WORD, Totals},
     word_loop,
@@ -17,8 +17,8 @@ use super::{
 use crate::text::quoted;
 
 /// The fewest random words that each of a kernel's parallel lanes is given to play. With fewer,
-/// setting the lanes up costs more than playing a word at a time. The scalar and AVX2 kernels also
-/// need at least four.
+/// setting the lanes up costs more than playing a word at a time. The kernels that count with
+/// adders also need at least four.
 const MIN_STEPS: u64 = 8;
 
 /// An implementation of the self-play loop for one instruction set, which this CPU is known to
@@ -33,6 +33,8 @@ enum Instructions {
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
+    Avx512f(Avx512f),
+    #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(Neon),
@@ -45,6 +47,8 @@ impl Kernel {
             Some(Instructions::Scalar),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Instructions::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Avx512f::detect().map(Instructions::Avx512f),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Instructions::Avx512),
             #[cfg(target_arch = "aarch64")]
@@ -60,12 +64,14 @@ impl Kernel {
             .unwrap_or(Self(Instructions::Scalar))
     }
 
-    /// The kernel's name: `scalar`, `avx2`, `avx512` or `neon`.
+    /// The kernel's name: `scalar`, `avx2`, `avx512f`, `avx512` or `neon`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Instructions::Scalar => "scalar",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512f(_) => "avx512f",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(_) => "avx512",
             #[cfg(target_arch = "aarch64")]
@@ -73,18 +79,37 @@ impl Kernel {
         }
     }
 
-    /// How many generators the kernel runs side by side.
-    pub(super) fn lanes(self) -> u64 {
+    /// How many generators the kernel runs side by side, which is the width of its registers
+    /// in bits.
+    pub fn lanes(self) -> u64 {
         let lanes = match self.0 {
             Instructions::Scalar => u64::LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => Avx2::LANES,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512f(_) => Avx512f::LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(_) => Avx512::LANES,
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon(_) => Neon::LANES,
         };
         lanes as u64
+    }
+
+    /// How many operations on registers the kernel needs to play one random word in every lane. The
+    /// CPU's rate of logic instructions, divided by this, is a ceiling on the kernel's speed.
+    pub fn operations_per_step(self) -> u32 {
+        match self.0 {
+            Instructions::Scalar => operations::ADDERS,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(_) => operations::ADDERS,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512f(_) => operations::TERNARY,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(_) => operations::TERNARY_POPCOUNT,
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(_) => operations::POPCOUNT,
+        }
     }
 
     /// Counts the games in the `steps * self.lanes()` random words that follow the generator's
@@ -95,6 +120,8 @@ impl Kernel {
             Instructions::Scalar => scalar::play(state, steps),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(avx2) => avx2.play(state, steps),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512f(avx512f) => avx512f.play(state, steps),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(avx512) => avx512.play(state, steps),
             #[cfg(target_arch = "aarch64")]

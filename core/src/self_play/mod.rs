@@ -17,9 +17,14 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(target_arch = "x86_64")]
+mod avx512f;
 mod kernel;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod operations;
+#[cfg(test)]
+mod portable;
 mod run;
 mod scalar;
 mod sliced;

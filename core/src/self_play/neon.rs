@@ -7,6 +7,7 @@ use std::arch::{aarch64::*, asm, is_aarch64_feature_detected};
 use super::{
     sliced::{
         LaneGroups, Plane,
+        parity::ParityPlane,
         popcount::{self, Popcount},
     },
     totals::Totals,
@@ -81,9 +82,10 @@ impl Plane for NeonPlane {
     }
 }
 
-// Two of these methods are written in assembly. Given intrinsics, the compiler splits them into
-// simpler operations, puts those off until the end of the step, and spills their inputs meanwhile.
-impl Popcount for NeonPlane {
+// `carries` and `add_popcount` are written in assembly. Given intrinsics, the compiler splits them
+// into simpler operations, puts those off until the end of the step, and spills their inputs
+// meanwhile.
+impl ParityPlane for NeonPlane {
     #[inline(always)]
     fn carries(before: Self, between: Self, after: Self) -> Self {
         // `bit` selects by `between`: where it is set the result is `!after`, and elsewhere
@@ -102,7 +104,9 @@ impl Popcount for NeonPlane {
         }
         Self(carries)
     }
+}
 
+impl Popcount for NeonPlane {
     #[inline(always)]
     fn add_popcount(self, plane: Self) -> Self {
         // `uadalp` adds each pair of adjacent bytes of `counts` to one 16-bit counter.

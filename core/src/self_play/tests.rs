@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use proptest::prelude::*;
 
-use super::{xorshift::*, *};
+use super::{portable::Portable, xorshift::*, *};
 
 /// Plays the games as the module's documentation defines them, sharing no code with the kernels.
 fn oracle(mut x: u64, start_word: u64, goal: Goal) -> Totals {
@@ -80,6 +80,16 @@ fn every_kernel_gives_the_reference_counts() {
         }
         // CI compares these lines with the CPU's own list of features.
         println!("kernel checked: {kernel}");
+    }
+}
+
+#[test]
+fn the_avx512_algorithms_equal_the_plain_loop_on_any_cpu() {
+    // The lengths are one batch, part of a pass, one pass, and several passes and flushes.
+    for (seed, steps) in [(1, 4), (42, 8), (7, 64), (u64::MAX, 1024)] {
+        let expected = oracle(seed, 0, Goal::Words(512 * steps));
+        assert_eq!(sliced::ternary::play::<Portable>(seed, steps), expected);
+        assert_eq!(sliced::popcount::play::<Portable>(seed, steps), expected);
     }
 }
 

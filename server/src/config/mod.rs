@@ -218,7 +218,7 @@ pub struct Config {
     )]
     pub public_address: Option<String>,
 
-    /// Self-play kernel: scalar, avx2, avx512 or neon [default: the fastest that the CPU has]
+    /// Self-play kernel: scalar, avx2, avx512f, avx512 or neon [default: the fastest that the CPU has]
     #[arg(long, env = "RPS_KERNEL", value_name = "NAME", help_heading = None)]
     pub kernel: Option<Kernel>,
 

@@ -1,44 +1,20 @@
-//! Counts self-play's games on a CPU that has no vector popcount, with a tree of carry-save adders.
-//! What it counts are the nine terms: conditions on a game's throws, from which the totals follow.
+//! Counts self-play's games on a CPU that has only two-input logic, with a tree of carry-save
+//! adders. What it counts are the nine terms: conditions on a game's throws, from which the totals
+//! follow.
 //!
-//! Each term has a binary counter in each lane, stored as one plane for each digit. A full adder
-//! adds two planes to a digit and gives one plane of carries, so each digit receives half as many
-//! planes as the digit below it. This is the Harley-Seal method of counting bits. With nine digits,
-//! only one plane in 512 comes out at the top and needs the slow popcount.
-//!
-//! ```text
-//! 4 nibbles --> parity (1 digit)  --> 1 pair of carries     four times a step
-//! 16 pairs  --> low (4 digits)    --> 1 pair of carries     once a batch of 4 steps
-//! 16 pairs  --> high (4 digits)   --> popcount              once a pass of 16 batches
-//! ```
-//!
-//! Carries travel two planes at a time, in the encoding of [`Pair`].
+//! Four nibbles are added to the lowest digit of each term's count, and the two carries go to a
+//! [`Counter`]. Carries travel two planes at a time, in the encoding of [`Pair`].
 
 use std::hint::black_box;
 
 use super::{
     Plane,
+    counter::{BATCHES_PER_PASS, CARRIES_PER_STEP, Carry, Counter, STEPS_PER_BATCH},
     lanes::Lanes,
     leave_planes_in_memory,
     terms::{self, Basis},
 };
 use crate::self_play::totals::Totals;
-
-/// How many pairs of carry bits [`Digits::add`] takes at once. Each of its four binary digits
-/// halves their number, which leaves one pair.
-const PAIRS_PER_SUM: usize = 16;
-/// A step plays one 16-nibble word in each lane. Every four nibbles give each counter one pair of
-/// carries out of its lowest digit.
-const PAIRS_PER_STEP: usize = 4;
-/// The carries from this many steps (of one word in each lane) wait in memory, until there are
-/// enough for [`Digits::add`]. The nine counters then add up their carries one counter at a time,
-/// which needs few enough registers for any CPU.
-const STEPS_PER_BATCH: usize = PAIRS_PER_SUM / PAIRS_PER_STEP;
-/// A batch of steps gives each counter one pair of carries for its high digits. Those pairs are
-/// added up once in this many batches, which is a pass.
-const BATCHES_PER_PASS: u64 = PAIRS_PER_SUM as u64;
-
-type Pairs<P> = [Pair<P>; PAIRS_PER_SUM];
 
 /// Counts the games in the `LANES * steps` random words that follow the generator's `state`. Each
 /// lane (a bit position of the register `P`) plays `steps` of them, and counts in binary counters
@@ -50,20 +26,19 @@ pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
     let mut memory = [[P::zero(); 64]; 2];
     let mut lanes = Lanes::new(&mut memory, state, steps);
     let mut parity = Basis::zero();
-    let mut counters = [Counter::<P>::zero(); 9];
+    let mut counters = [Counter::zero(); 9];
     // `black_box` hides the counters from the optimiser; see `leave_planes_in_memory`.
     let counters = black_box(&mut counters);
-    // `batches` is a power of two, so a pass is short only if it is the only one. The unused part
-    // of `high_inputs` is then still zero, and adds nothing.
+    // `batches` is a power of two, so a pass is short only if it is the only one.
     for _ in 0..batches.div_ceil(BATCHES_PER_PASS) {
         for batch in 0..batches.min(BATCHES_PER_PASS) as usize {
             for step in 0..STEPS_PER_BATCH {
                 // `Basis::of_words` explains why the words are passed twice.
                 let words = [lanes.words(), black_box(lanes.words())];
                 // This stays a loop, because unrolled code is slower when two threads share a core.
-                for quarter in 0..PAIRS_PER_STEP {
+                for quarter in 0..CARRIES_PER_STEP {
                     let first_nibble = 4 * quarter;
-                    let slot = PAIRS_PER_STEP * step + quarter;
+                    let slot = CARRIES_PER_STEP * step + quarter;
                     add_four_nibbles(words, first_nibble, &mut parity, counters, slot);
                     leave_planes_in_memory();
                 }
@@ -72,11 +47,11 @@ pub(in crate::self_play) fn play<P: Plane>(state: u64, steps: u64) -> Totals {
                 });
             }
             for counter in &mut *counters {
-                counter.high_inputs[batch] = counter.low.add(&counter.low_inputs);
+                counter.end_batch(batch);
             }
         }
         for counter in &mut *counters {
-            counter.overflow += counter.high.add(&counter.high_inputs).total();
+            counter.end_pass();
         }
     }
     let mut sums = [0; 9];
@@ -98,7 +73,7 @@ fn add_four_nibbles<P: Plane>(
     words: [&[P; 64]; 2],
     first_nibble: usize,
     parity: &mut Basis<P>,
-    counters: &mut [Counter<P>; 9],
+    counters: &mut [Counter<P, Pair<P>>; 9],
     slot: usize,
 ) {
     let first = add_two_nibbles(words, first_nibble, parity);
@@ -157,6 +132,26 @@ struct Pair<P> {
 }
 
 impl<P: Plane> Pair<P> {
+    /// Encodes two carry bits as a pair: their xor, and the first one's value. `first` and `second`
+    /// arrive xored with `midway`, which cancels in their xor and is undone for the value.
+    #[inline(always)]
+    fn of_carries(midway: P, first: P, second: P) -> Self {
+        Self {
+            differ: first.xor(second),
+            common: first.xor(midway),
+        }
+    }
+}
+
+impl<P: Plane> Carry<P> for Pair<P> {
+    #[inline(always)]
+    fn none() -> Self {
+        Self {
+            differ: P::zero(),
+            common: P::zero(),
+        }
+    }
+
     /// Adds the four bits of two pairs to `digit` with two full adders, and returns their two
     /// carries.
     ///
@@ -172,89 +167,8 @@ impl<P: Plane> Pair<P> {
         Self::of_carries(midway, first_carry, second_carry)
     }
 
-    /// Encodes two carry bits as a pair: their xor, and the first one's value. `first` and `second`
-    /// arrive xored with `midway`, which cancels in their xor and is undone for the value.
-    #[inline(always)]
-    fn of_carries(midway: P, first: P, second: P) -> Self {
-        Self {
-            differ: first.xor(second),
-            common: first.xor(midway),
-        }
-    }
-
-    /// The sum of both bits over all lanes.
     #[inline(always)]
     fn total(self) -> u64 {
         self.differ.count_ones() + 2 * self.common.and_not(self.differ).count_ones()
-    }
-}
-
-/// Four digits of a binary counter in each lane, lowest first.
-#[derive(Clone, Copy)]
-struct Digits<P>([P; 4]);
-
-impl<P: Plane> Digits<P> {
-    /// Adds 16 pairs to the lowest digit through a tree of adders, and returns the pair of carries
-    /// out of the top digit.
-    #[inline(always)]
-    fn add(&mut self, pairs: &Pairs<P>) -> Pair<P> {
-        let [ones, twos, fours, eights] = &mut self.0;
-        let mut quarters = [pairs[0]; 4];
-        unroll!(quarter in [0 1 2 3] {
-            let first = Pair::add(ones, pairs[4 * quarter], pairs[4 * quarter + 1]);
-            let second = Pair::add(ones, pairs[4 * quarter + 2], pairs[4 * quarter + 3]);
-            quarters[quarter] = Pair::add(twos, first, second);
-        });
-        let first = Pair::add(fours, quarters[0], quarters[1]);
-        let second = Pair::add(fours, quarters[2], quarters[3]);
-        Pair::add(eights, first, second)
-    }
-
-    /// The sum of the counters of all lanes, given how many `carries` have left the top digit.
-    #[inline(always)]
-    fn total(&self, mut carries: u64) -> u64 {
-        unroll!(place in [3 2 1 0] {
-            carries = 2 * carries + self.0[place].count_ones();
-        });
-        carries
-    }
-}
-
-/// The eight upper binary digits of one of the nine counters that each lane has. It counts the
-/// carries out of the lowest digit, which is kept apart as `parity`.
-#[derive(Clone, Copy)]
-struct Counter<P> {
-    /// The carries out of the lowest digit that wait to be added to `low`.
-    low_inputs: Pairs<P>,
-    low: Digits<P>,
-    /// The carries out of `low` that wait to be added to `high`.
-    high_inputs: Pairs<P>,
-    high: Digits<P>,
-    /// How many carries have left `high`, in all lanes together.
-    overflow: u64,
-}
-
-impl<P: Plane> Counter<P> {
-    #[inline(always)]
-    fn zero() -> Self {
-        let pair = Pair {
-            differ: P::zero(),
-            common: P::zero(),
-        };
-        let pairs = [pair; PAIRS_PER_SUM];
-        let digits = Digits([P::zero(); 4]);
-        Self {
-            low_inputs: pairs,
-            low: digits,
-            high_inputs: pairs,
-            high: digits,
-            overflow: 0,
-        }
-    }
-
-    /// How many carries this has counted, in all lanes together.
-    #[inline(always)]
-    fn total(&self) -> u64 {
-        self.low.total(self.high.total(self.overflow))
     }
 }

@@ -13,6 +13,9 @@
 //! the 64 planes are treated as a grid with 17 columns, and are made one column at a time. The last
 //! shift then reads only the row below in the same column, and the middle shift reads only the
 //! column seven further on.
+//!
+//! With ternary logic, sharing terms between the rows would save another twelve instructions. More
+//! of them would have three inputs, though, and on Zen 5 that is 5 to 7% slower.
 
 use std::{hint::black_box, mem};
 
@@ -110,7 +113,11 @@ impl<'a, P: Plane> Lanes<'a, P> {
         let mut last_row = P::zero();
         unroll!(row in [0 1 2 3] {
             let bit = COLUMNS * row + column;
-            if bit < 64 {
+            if bit + COLUMNS >= 64 && bit + 7 < 64 {
+                // No row above needs this bit's second shift, so both shifts are one xor of three.
+                self.next_words[bit] =
+                    last_row.xor3(self.first_shift[bit], self.first_shift[bit + 7]);
+            } else if bit < 64 {
                 let second_shift = xor_with_offset(&self.first_shift, bit, 7);
                 let row_below = mem::replace(&mut last_row, second_shift);
                 self.next_words[bit] = second_shift.xor(row_below);

@@ -20,7 +20,8 @@
 //! counts the games in one word of every lane, and makes the next words.
 //!
 //! [`lanes`] makes the words, and [`terms`] says what to count in them. A kernel counts with
-//! [`popcount`] if its CPU has a vector popcount, and otherwise with [`adders`].
+//! [`popcount`] if its CPU has a vector popcount, else with [`ternary`] if it has three-input
+//! logic, and else with [`adders`]. [`operations`](super::operations) says what each of them costs.
 //!
 //! # Changing this code
 //!
@@ -51,10 +52,15 @@ macro_rules! each_term {
 }
 
 pub(super) mod adders;
+mod counter;
 mod lanes;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64", test))]
+pub(super) mod parity;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64", test))]
 pub(super) mod popcount;
 mod terms;
+#[cfg(any(target_arch = "x86_64", test))]
+pub(super) mod ternary;
 
 /// One bit for each lane of the widest kernel, as integers of 64 lanes each.
 pub(super) type LaneGroups = [u64; 8];
@@ -73,6 +79,18 @@ pub(super) trait Plane: Copy {
     fn and_not(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
+
+    /// Computes `self ^ second ^ third`.
+    #[inline(always)]
+    fn xor3(self, second: Self, third: Self) -> Self {
+        second.xor(third).xor(self)
+    }
+
+    /// Computes `self ^ (second | third)`.
+    #[inline(always)]
+    fn xor_or(self, second: Self, third: Self) -> Self {
+        self.xor(second.or(third))
+    }
 
     #[inline(always)]
     fn zero() -> Self {

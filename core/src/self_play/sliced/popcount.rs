@@ -1,18 +1,17 @@
 //! Counts self-play's games on a CPU that has a vector popcount. What it counts are the nine terms:
 //! conditions on a game's throws, from which the totals follow.
 //!
-//! Each term has a one-bit counter in each lane, which is the parity of its count so far. Such a
-//! counter carries when it falls from 1 to 0, and it cannot fall twice in a row. So one plane holds
-//! the carries of two nibbles, and one popcount counts them. In the end, a term's count is twice
-//! its carries, plus the lanes whose counter is left at 1.
+//! The [`parity`](super::parity) of each term gives a plane of carries for each byte, and one
+//! popcount counts them. In the end, a term's count is twice its carries, plus the lanes whose
+//! parity is left at 1.
 
 use std::hint::black_box;
 
 use super::{
-    Plane,
     lanes::Lanes,
     leave_planes_in_memory,
-    terms::{self, Basis},
+    parity::{Byte, ParityPlane, each_term_of_byte},
+    terms,
 };
 use crate::self_play::totals::Totals;
 
@@ -23,10 +22,7 @@ const STEPS_PER_FLUSH: u64 = 256;
 
 /// A plane whose register can also serve as an accumulator: a row of integer counters, as wide as
 /// suits the CPU.
-pub(in crate::self_play) trait Popcount: Plane {
-    /// The lanes in which a one-bit counter carried, given its three successive values. Those are
-    /// the lanes that fell from 1 to 0 in either of the two moves.
-    fn carries(before: Self, between: Self, after: Self) -> Self;
+pub(in crate::self_play) trait Popcount: ParityPlane {
     /// Returns this accumulator with the number of ones in `plane` added to its counters.
     fn add_popcount(self, plane: Self) -> Self;
     /// The sum of this accumulator's counters.
@@ -41,25 +37,20 @@ pub(in crate::self_play) trait Popcount: Plane {
 pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals {
     let mut memory = [[P::zero(); 64]; 2];
     let mut lanes = Lanes::new(&mut memory, state, steps);
-    let mut parity = Basis::zero();
+    let mut parity = [P::zero(); 9];
     let mut carry_counts = [0; 9];
     // `black_box` keeps these counts in memory. If the optimiser can see them, each step spills
     // more registers.
     let carry_counts = black_box(&mut carry_counts);
     for steps_done in (0..steps).step_by(STEPS_PER_FLUSH as usize) {
         let mut accumulators = [P::zero(); 9];
-        let mut before = parity.terms();
         for _ in 0..STEPS_PER_FLUSH.min(steps - steps_done) {
             unroll!(byte in [0 1 2 3 4 5 6 7] {
-                parity = parity.xor(Basis::of_nibble(lanes.nibble(2 * byte)));
-                let between = parity.terms();
-                parity = parity.xor(Basis::of_nibble(lanes.nibble(2 * byte + 1)));
-                let after = parity.terms();
-                each_term!(term, {
-                    let carries = P::carries(before[term], between[term], after[term]);
+                let nibbles = Byte::read(&lanes, byte, &parity);
+                each_term_of_byte!(term, {
+                    let carries = nibbles.add(term, &mut parity);
                     accumulators[term] = accumulators[term].add_popcount(carries);
                 });
-                before = after;
                 leave_planes_in_memory();
                 // Making the next words is limited by stores, and counting by arithmetic, so the
                 // CPU overlaps the two when they are interleaved.
@@ -73,7 +64,7 @@ pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals 
     }
     let mut sums = [0; 9];
     each_term!(term, {
-        sums[term] = 2 * carry_counts[term] + parity.terms()[term].count_ones();
+        sums[term] = 2 * carry_counts[term] + parity[term].count_ones();
     });
     terms::totals(sums, P::LANES as u64 * steps)
 }

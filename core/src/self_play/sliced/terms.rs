@@ -52,11 +52,22 @@ impl<P: Plane> Basis<P> {
         }
     }
 
+    /// Picks the four terms of the basis out of all nine.
+    #[inline(always)]
+    pub(super) fn of_terms(terms: &[P; 9]) -> Self {
+        Self {
+            paper_paper: terms[4],
+            paper_scissors: terms[5],
+            scissors_paper: terms[7],
+            scissors_scissors: terms[8],
+        }
+    }
+
     /// Tests one nibble (a possible game) in every lane, given its four bits, lowest first. A
     /// throw's low bit means paper and its high bit scissors, so `paper_scissors` is set if player
     /// one has the paper bit or player two has the scissors bit.
     #[inline(always)]
-    pub(super) fn of_nibble([two_low, two_high, one_low, one_high]: [P; 4]) -> Self {
+    fn of_nibble([two_low, two_high, one_low, one_high]: [P; 4]) -> Self {
         Self {
             paper_paper: one_low.or(two_low),
             paper_scissors: one_low.or(two_high),
@@ -96,6 +107,18 @@ impl<P: Plane> Basis<P> {
         }
     }
 
+    /// Computes `self.xor(Self::of_nibble(nibble))`, which ternary logic does in one instruction
+    /// for each term.
+    #[inline(always)]
+    pub(super) fn xor_nibble(self, [two_low, two_high, one_low, one_high]: [P; 4]) -> Self {
+        Self {
+            paper_paper: self.paper_paper.xor_or(one_low, two_low),
+            paper_scissors: self.paper_scissors.xor_or(one_low, two_high),
+            scissors_paper: self.scissors_paper.xor_or(one_high, two_low),
+            scissors_scissors: self.scissors_scissors.xor_or(one_high, two_high),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn xor(self, other: Self) -> Self {
         Self {
@@ -106,27 +129,38 @@ impl<P: Plane> Basis<P> {
         }
     }
 
-    /// Derives all nine terms from these four. Term `3 * i + j` is the condition that player one
-    /// did not throw `i` and player two did not throw `j`. "Not rock" is the xor of "not paper" and
-    /// "not scissors", which gives the five terms that mention rock.
+    /// Derives one of the nine terms from these four. Term `3 * i + j` is the condition that player
+    /// one did not throw `i` and player two did not throw `j`. "Not rock" is the xor of "not paper"
+    /// and "not scissors", which gives the five terms that mention rock.
+    #[inline(always)]
+    pub(super) fn term(self, term: usize) -> P {
+        match term {
+            0 => {
+                let rock_paper = self.paper_paper.xor(self.scissors_paper);
+                let rock_scissors = self.paper_scissors.xor(self.scissors_scissors);
+                rock_paper.xor(rock_scissors)
+            }
+            1 => self.paper_paper.xor(self.scissors_paper),
+            2 => self.paper_scissors.xor(self.scissors_scissors),
+            3 => self.paper_paper.xor(self.paper_scissors),
+            4 => self.paper_paper,
+            5 => self.paper_scissors,
+            6 => self.scissors_paper.xor(self.scissors_scissors),
+            7 => self.scissors_paper,
+            8 => self.scissors_scissors,
+            _ => unreachable!("there are nine terms"),
+        }
+    }
+
+    /// Derives all nine terms at once. With 16 registers, that spills less than deriving each where
+    /// it is used.
     #[inline(always)]
     pub(super) fn terms(self) -> [P; 9] {
-        let rock_paper = self.paper_paper.xor(self.scissors_paper);
-        let rock_scissors = self.paper_scissors.xor(self.scissors_scissors);
-        let rock_rock = rock_paper.xor(rock_scissors);
-        let paper_rock = self.paper_paper.xor(self.paper_scissors);
-        let scissors_rock = self.scissors_paper.xor(self.scissors_scissors);
-        [
-            rock_rock,
-            rock_paper,
-            rock_scissors,
-            paper_rock,
-            self.paper_paper,
-            self.paper_scissors,
-            scissors_rock,
-            self.scissors_paper,
-            self.scissors_scissors,
-        ]
+        let mut terms = [P::zero(); 9];
+        unroll!(term in [0 1 2 3 4 5 6 7 8] {
+            terms[term] = self.term(term);
+        });
+        terms
     }
 }
 
