@@ -17,8 +17,7 @@
 //!   it on Zen 5, where a store among ternary instructions takes the time of six of them. Skylake
 //!   has only two 512-bit logic units, so there the operations should be the limit.
 //! - `avx2` stores about 190 planes, nearly all in the first two rows, so those rows wait for
-//!   stores on a CPU that makes one in a cycle, such as Zen 3. The third row waits for its own
-//!   results where a logic instruction takes two cycles, as on Zen 5. A step is about 1,220
+//!   stores on a CPU that makes one in a cycle, such as Zen 3. A step is about 1,230
 //!   instructions, which is the limit on a CPU that starts only four in a cycle, such as Skylake.
 //! - `scalar` on x86-64 also pays for copies, since an instruction overwrites one of its two
 //!   operands, and it takes two instructions for `and_not`.

@@ -37,20 +37,32 @@ pub(super) trait Carry<P>: Copy {
     fn total(self) -> u64;
 }
 
-/// Four digits of a binary counter in each lane, lowest first.
+/// Four digits of a binary counter in each lane.
 #[derive(Clone, Copy)]
-struct Digits<P>([P; 4]);
+struct Digits<P> {
+    /// Two lowest digits of equal weight, which take the inputs in turn. Each addition to a digit
+    /// waits for the one before it, so a single one would leave the CPU's logic units idle.
+    ones: [P; 2],
+    twos: P,
+    fours: P,
+    eights: P,
+}
 
 impl<P: Plane> Digits<P> {
-    /// Adds 16 carries to the lowest digit through a tree of adders, and returns the carry out of
+    /// Adds 16 carries to the lowest digits through a tree of adders, and returns the carry out of
     /// the top digit.
     #[inline(always)]
     fn add<C: Carry<P>>(&mut self, carries: &[C; CARRIES_PER_SUM]) -> C {
-        let [ones, twos, fours, eights] = &mut self.0;
+        let Self {
+            ones: [ones, other_ones],
+            twos,
+            fours,
+            eights,
+        } = self;
         let mut quarters = [carries[0]; 4];
         unroll!(quarter in [0 1 2 3] {
             let first = C::add(ones, carries[4 * quarter], carries[4 * quarter + 1]);
-            let second = C::add(ones, carries[4 * quarter + 2], carries[4 * quarter + 3]);
+            let second = C::add(other_ones, carries[4 * quarter + 2], carries[4 * quarter + 3]);
             quarters[quarter] = C::add(twos, first, second);
         });
         let first = C::add(fours, quarters[0], quarters[1]);
@@ -60,11 +72,12 @@ impl<P: Plane> Digits<P> {
 
     /// The sum of the counters of all lanes, given how many `carries` have left the top digit.
     #[inline(always)]
-    fn total(&self, mut carries: u64) -> u64 {
-        unroll!(place in [3 2 1 0] {
-            carries = 2 * carries + self.0[place].count_ones();
-        });
-        carries
+    fn total(&self, carries: u64) -> u64 {
+        let ones = self.ones[0].count_ones() + self.ones[1].count_ones();
+        ones + 2 * self.twos.count_ones()
+            + 4 * self.fours.count_ones()
+            + 8 * self.eights.count_ones()
+            + 16 * carries
     }
 }
 
@@ -86,7 +99,12 @@ impl<P: Plane, C: Carry<P>> Counter<P, C> {
     #[inline(always)]
     pub(super) fn zero() -> Self {
         let carries = [C::none(); CARRIES_PER_SUM];
-        let digits = Digits([P::zero(); 4]);
+        let digits = Digits {
+            ones: [P::zero(); 2],
+            twos: P::zero(),
+            fours: P::zero(),
+            eights: P::zero(),
+        };
         Self {
             low_inputs: carries,
             low: digits,
