@@ -87,7 +87,7 @@ fn run_xors(kernel: Kernel) {
     unsafe {
         match kernel.lanes() {
             128 => xor_loop!(
-                r"eor v\chain\().16b, v\chain\().16b, v31.16b",
+                r"eor.16b v\chain, v\chain, v31",
                 "16,17,18,19,20,21,22,23,24,25,26,27",
                 clobber_abi("C")
             ),

@@ -9,7 +9,7 @@
 //! | all                                     | 505      | 505       | 651    | 846              |
 //!
 //! These count each distinct result once, and leave out loads, stores, copies and the rare slow
-//! popcount. A test traces the algorithms to check the totals. The compiled x86 vector kernels are
+//! popcount. A test traces the algorithms to check the totals. The compiled vector kernels are
 //! within 3% of them.
 //!
 //! - `avx512` is limited by its operations. It stores about 80 planes in a step.

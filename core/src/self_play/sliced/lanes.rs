@@ -15,7 +15,7 @@
 //! column seven further on.
 //!
 //! With ternary logic, sharing terms between the rows would save another twelve instructions. More
-//! of them would have three inputs, though, and on Zen 5 that is 5 to 7% slower.
+//! of them would have three inputs, though, and on Zen 5 that is slower.
 
 use std::{hint::black_box, mem};
 

@@ -13,15 +13,6 @@ pub(in crate::self_play) trait ParityPlane: Plane {
     fn carries(before: Self, between: Self, after: Self) -> Self;
 }
 
-/// Repeats a block for the index of each term, in the order for [`Byte::add`] that needs the fewest
-/// registers: a term outside the [`Basis`] comes as soon as the two that it follows from have.
-macro_rules! each_term_of_byte {
-    ($term:ident, $body:block) => {
-        unroll!($term in [4 5 3 7 1 8 6 2 0] $body)
-    };
-}
-pub(super) use each_term_of_byte;
-
 /// The values that the one-bit counters take while two nibbles are added to them.
 pub(super) struct Byte<P> {
     /// The counters after the first nibble, and before the second.

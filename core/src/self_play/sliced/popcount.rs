@@ -10,7 +10,7 @@ use std::hint::black_box;
 use super::{
     lanes::Lanes,
     leave_planes_in_memory,
-    parity::{Byte, ParityPlane, each_term_of_byte},
+    parity::{Byte, ParityPlane},
     terms,
 };
 use crate::self_play::totals::Totals;
@@ -47,7 +47,8 @@ pub(in crate::self_play) fn play<P: Popcount>(state: u64, steps: u64) -> Totals 
         for _ in 0..STEPS_PER_FLUSH.min(steps - steps_done) {
             unroll!(byte in [0 1 2 3 4 5 6 7] {
                 let nibbles = Byte::read(&lanes, byte, &parity);
-                each_term_of_byte!(term, {
+                // The four terms of the basis come first, which spills the fewest registers.
+                unroll!(term in [4 5 7 8 3 6 1 2 0] {
                     let carries = nibbles.add(term, &mut parity);
                     accumulators[term] = accumulators[term].add_popcount(carries);
                 });

@@ -14,7 +14,7 @@ use super::{
     counter::{BATCHES_PER_PASS, CARRIES_PER_STEP, Carry, Counter, STEPS_PER_BATCH},
     lanes::Lanes,
     leave_planes_in_memory,
-    parity::{Byte, ParityPlane, each_term_of_byte},
+    parity::{Byte, ParityPlane},
     terms,
 };
 use crate::self_play::totals::Totals;
@@ -110,6 +110,9 @@ pub(in crate::self_play) fn play<P: Ternary>(state: u64, steps: u64) -> Totals {
 
 /// Counts `first_byte` of each lane's random word, and the next byte. This adds to each term's two
 /// lowest digits, `parity` and `twos`, and puts the carries in its counter's `low_inputs[slot]`.
+///
+/// The terms are in the order that spills the fewest registers: one outside the basis comes
+/// soon after the two that it follows from.
 #[inline(always)]
 fn add_two_bytes<P: Ternary>(
     lanes: &Lanes<P>,
@@ -121,11 +124,11 @@ fn add_two_bytes<P: Ternary>(
 ) {
     let first = Byte::read(lanes, first_byte, parity);
     let mut first_carries = [P::zero(); 9];
-    each_term_of_byte!(term, {
+    unroll!(term in [4 5 3 7 1 8 6 2 0] {
         first_carries[term] = first.add(term, parity);
     });
     let second = Byte::read(lanes, first_byte + 1, parity);
-    each_term_of_byte!(term, {
+    unroll!(term in [4 5 3 7 1 8 6 2 0] {
         let second_carries = second.add(term, parity);
         counters[term].low_inputs[slot] =
             P::add(&mut twos[term], first_carries[term], second_carries);
