@@ -42,6 +42,22 @@ fn assert_grades(files: &[(&str, &str)], expected: &[&str]) {
 }
 
 #[test]
+fn a_student_whose_folder_in_the_zip_is_empty_is_not_missed() {
+    let options = SimpleFileOptions::default();
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for folder in ["Task", "Task/ada", "Task/bo", "Task/.git", "__MACOSX"] {
+        zip.add_directory(folder, options).unwrap();
+    }
+    zip.start_file("Task/ada/bot.sh", options).unwrap();
+    zip.write_all(PAPER.as_bytes()).unwrap();
+    let class = Class::of(&[("unused", "")]);
+    fs::write(class.path("export.zip"), zip.finish().unwrap().into_inner()).unwrap();
+
+    let expected = ["ada 3.0 bot.sh", "bo -3.0 is an empty folder"];
+    assert_eq!(grades(&class, "export.zip"), expected);
+}
+
+#[test]
 fn moodle_gives_one_entrant_for_each_student() {
     let files = [
         ("Ada King_71_assignsubmission_file_/bot.sh", PAPER),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    part::{self, Content, Part, has_extension},
+    part::{self, Content, Part, ZipListing, has_extension},
     platform::{self, Owner},
     versions::{holds_code, split_number},
 };
@@ -126,20 +126,33 @@ fn entries_of_zip(path: &Path) -> io::Result<Vec<Entry>> {
         let cause = "this is neither a folder nor a .zip; unpack an archive of another kind first";
         return Err(io::Error::other(cause));
     }
-    let mut entries = by_first_name(part::list_zip(File::open(path)?)?);
+    let ZipListing { files, folders } = part::list_zip(File::open(path)?)?;
+    let mut root = PathBuf::new();
+    let mut entries = entries_under(&root, files, &folders);
     // Google Drive puts all in a folder named after the task, as does zipping a folder by hand.
     while let [only] = &entries[..]
         && only.is_folder
         && owners_of(&entries)[0].is_none()
     {
-        entries = by_first_name(entries.remove(0).parts);
+        root.push(&only.name);
+        entries = entries_under(&root, entries.remove(0).parts, &folders);
     }
     Ok(entries)
 }
 
-/// Gathers files by the first name in their paths.
-fn by_first_name(parts: Vec<Part>) -> Vec<Entry> {
+/// Gathers the `parts` of a zip's folder `root` by the first name in their paths. Each of the zip's
+/// `folders` that is in `root` is an entry even if it has no parts, so that no student goes missing.
+fn entries_under(root: &Path, parts: Vec<Part>, folders: &[PathBuf]) -> Vec<Entry> {
     let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
+    for folder in folders.iter().filter(|it| it.parent() == Some(root)) {
+        let name = part::text_of(folder.file_name().unwrap_or_default());
+        let entry = Entry {
+            name: name.clone(),
+            is_folder: true,
+            parts: Vec::new(),
+        };
+        entries.insert(name, entry);
+    }
     for part in parts {
         let mut names = part.path.iter();
         let Some(first) = names.next().filter(|name| !part::is_clutter(name)) else {

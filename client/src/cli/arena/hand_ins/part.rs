@@ -169,18 +169,30 @@ pub(super) fn list_tree(root: &Path) -> io::Result<Vec<Part>> {
     Ok(parts)
 }
 
-/// Lists the files of a zip, leaving out links and folders of clutter. Nothing is unpacked yet.
-pub(super) fn list_zip(file: File) -> io::Result<Vec<Part>> {
+/// What a zip holds.
+pub(super) struct ZipListing {
+    pub(super) files: Vec<Part>,
+    /// The folders that the zip names by themselves, which is the only trace of an empty one.
+    pub(super) folders: Vec<PathBuf>,
+}
+
+/// Lists a zip, leaving out links and folders of clutter. Nothing is unpacked yet.
+pub(super) fn list_zip(file: File) -> io::Result<ZipListing> {
     let mut archive = ZipArchive::new(file).map_err(io::Error::other)?;
     if archive.len() > MAX_LISTED {
         return Err(too_many_files());
     }
     let mut files = Vec::new();
+    let mut folders = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(io::Error::other)?;
         // macOS writes names in UTF-8 without saying so.
         let name = str::from_utf8(entry.name_raw()).unwrap_or(entry.name());
-        if entry.is_dir() || entry.is_symlink() {
+        if entry.is_dir() {
+            folders.extend(enclosed_path(name));
+            continue;
+        }
+        if entry.is_symlink() {
             continue;
         }
         let Some(path) = enclosed_path(name) else {
@@ -196,20 +208,22 @@ pub(super) fn list_zip(file: File) -> io::Result<Vec<Part>> {
         .filter(|(path, _)| GENERATED_FOLDER_MARKERS.iter().any(|m| path.ends_with(m)))
         .filter_map(|(path, _)| Some(path.parent()?.to_owned()))
         .collect();
+    let is_left_out = |folder: &Path| {
+        let name = folder.file_name();
+        name.is_some_and(|name| is_clutter(name) || generated.contains(folder))
+    };
+    folders.retain(|folder| !folder.ancestors().any(is_left_out));
+    files.retain(|(path, _)| !path.ancestors().skip(1).any(is_left_out));
+
     let archive = Arc::new(Mutex::new(archive));
-    let mut parts = Vec::new();
-    for (path, index) in files {
-        let mut folders = path.ancestors().skip(1);
-        let is_left_out = folders.any(|folder| {
-            let name = folder.file_name();
-            name.is_some_and(|name| is_clutter(name) || generated.contains(folder))
-        });
-        if !is_left_out {
-            let archive = archive.clone();
-            parts.push(Part::new(path, Content::Zipped { archive, index }));
-        }
-    }
-    Ok(parts)
+    let as_part = |(path, index)| {
+        let archive = archive.clone();
+        Part::new(path, Content::Zipped { archive, index })
+    };
+    Ok(ZipListing {
+        files: files.into_iter().map(as_part).collect(),
+        folders,
+    })
 }
 
 /// Turns a name in a zip into a relative path. Returns `None` if it could lead out of the folder

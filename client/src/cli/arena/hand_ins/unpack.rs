@@ -178,7 +178,7 @@ impl Unpacker<'_> {
         };
         let folder = self.unused(zip.path.with_extension(""));
         let mut parts = Vec::new();
-        for part in part::list_zip(file)? {
+        for part in part::list_zip(file)?.files {
             let shown = format!("{}/{}", zip.shown, part.shown);
             parts.push(Part {
                 shown,
