@@ -159,7 +159,7 @@ type Tournament = Terms & {
   startsIn?: number;
   yourTurn?: boolean;
   thrownCount?: number;
-  dueCount?: number;
+  neededCount?: number;
   lastRound?: TournamentRound;
   loser?: string;
   playOffCount?: number;

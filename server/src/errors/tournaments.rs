@@ -5,7 +5,8 @@ use rps_core::text::quoted;
 use super::{ErrorKind, ServiceError};
 
 pub(crate) fn unknown_tournament_token(field: &str) -> ServiceError {
-    let message = format!("{field}: no tournament has this token; it may have been deleted");
+    let message =
+        format!("{field}: no tournament has this token in that role; it may have been deleted");
     ServiceError::new(ErrorKind::NotFound, "UNKNOWN_TOKEN", message)
 }
 

@@ -92,21 +92,21 @@ export class RoundArena {
    * is shown. With no `me`, the state must be the whole view, and the counts have names under them.
    */
   draw(tournament, { group, me } = {}) {
-    const { round, lastRound, paused, phase, thrownCount = 0, dueCount = 0 } = tournament;
+    const { round, lastRound, paused, phase, thrownCount = 0, neededCount = 0 } = tournament;
     if (!round && !lastRound) {
       const sign = phase === "finished" ? "ended" : signBeforeStart(paused);
       redraw(this.figure, sign, () => [emblem(sign)]);
     } else if (group) {
       this.drawHands(group, me);
     } else if (round) {
-      this.drawFists(thrownCount, dueCount);
+      this.drawFists(thrownCount, neededCount);
     } else if (lastRound) {
       const threw = me ? [] : throwsOf(tournament.variant).map((each) => firstWhoThrew(tournament, each));
       redraw(this.figure, [lastRound, threw], () => [tally(lastRound, threw, me?.lastThrow)]);
     }
 
     const missed = lastRound?.noHandCount && !me ? t("freeForAll.missed", { count: lastRound.noHandCount }) : "";
-    setText(this.caption, round ? t("freeForAll.thrown", { count: thrownCount, total: dueCount }) : missed);
+    setText(this.caption, round ? t("freeForAll.thrown", { count: thrownCount, total: neededCount }) : missed);
     this.isRoundOpen = Boolean(round);
     this.hasBegun = Boolean(lastRound);
     this.pauseSign.hidden = !(paused && lastRound && !round && phase === "playing");

@@ -49,8 +49,9 @@ Events of --json, here and in `rps join` and `rps watch`:
               {stage, player_one, player_two, winner, score, watch_code,
               decision}. A decision is played, bye, walkover, timed_out or lot.
               A free-for-all adds rounds, decide, round, thrown_count,
-              due_count, loser, last_round {number, no_hand_count, hands {throw,
-              count, gain}}, and each entrant's points, last_throw and last_gain.
+              needed_count, loser, last_round {number, no_hand_count, hands
+              {throw, count, gain}}, and each entrant's points, last_throw and
+              last_gain.
   your_turn   round, and time_left in seconds
   standing    After a round: round, and you as an entrant
   rejected    round, reason, message

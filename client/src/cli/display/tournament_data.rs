@@ -37,7 +37,7 @@ pub(crate) fn json(state: &TournamentState, address: &str) -> Value {
         line["decide"] = wording::lower_case(state.decide().as_str_name(), "DECIDE_");
         line["round"] = json!((state.round > 0).then_some(state.round));
         line["thrown_count"] = json!(state.thrown_count);
-        line["due_count"] = json!(state.due_count);
+        line["needed_count"] = json!(state.needed_count);
         line["last_round"] = json!(TournamentRound::last_of(state));
         line["loser"] = json!(non_empty(&state.loser));
     }

@@ -148,7 +148,7 @@ impl View<'_> {
                 state.time_left = Some(self.time_until(at));
                 state.round = round.number;
                 state.thrown_count = round.thrown;
-                state.due_count = round.due();
+                state.needed_count = round.due();
             }
             _ => {}
         }

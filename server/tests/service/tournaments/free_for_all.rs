@@ -69,7 +69,7 @@ async fn friends_on_two_servers_settle_who_pays() {
 
     let state = state_for(&first, &host).await;
     assert_eq!(
-        [state.round, state.thrown_count, state.due_count],
+        [state.round, state.thrown_count, state.needed_count],
         [1, 3, 4]
     );
     assert_eq!(column(&state, |e| e.has_thrown), [true, true, true, false]);
@@ -167,7 +167,7 @@ async fn a_refused_or_late_throw_says_why_and_a_sleeper_holds_nobody_up() {
     // Cy has now missed two rounds, so the third closes with the second throw.
     play(&server, 3, &[(&ada, Rock), (&bo, Scissors)]).await;
     let state = state_for(&server, &ada).await;
-    assert_eq!([state.round, state.due_count], [4, 2]);
+    assert_eq!([state.round, state.needed_count], [4, 2]);
     assert_eq!(state.last_round.unwrap().no_hand_count, 1);
 
     assert_refused(
@@ -175,7 +175,7 @@ async fn a_refused_or_late_throw_says_why_and_a_sleeper_holds_nobody_up() {
         "ROUND_NOT_OPEN",
         "closed",
     );
-    assert_eq!(state_for(&server, &ada).await.due_count, 3);
+    assert_eq!(state_for(&server, &ada).await.needed_count, 3);
     for round in [4, 5] {
         play(
             &server,
@@ -221,7 +221,7 @@ async fn a_latecomer_joins_a_leaver_stays_and_the_round_outlives_its_server() {
     let after = state_for(&server, &ada).await;
     assert_eq!(after.version, before.version);
     assert_eq!(
-        [after.thrown_count, after.due_count, after.entrant_count],
+        [after.thrown_count, after.needed_count, after.entrant_count],
         [1, 2, 4]
     );
 
@@ -287,7 +287,7 @@ async fn the_operator_renames_bans_lists_and_ends() {
     assert_eq!(state.entrants[0].name, "Ida");
     assert_eq!(state.entrants[1].typed_name, "Deleted player");
     assert_eq!(column(&state, |e| e.withdrawn), [false, true, false]);
-    assert_eq!(state.due_count, 2);
+    assert_eq!(state.needed_count, 2);
 
     run(&server, &["tournaments", "end", &made.code])
         .await

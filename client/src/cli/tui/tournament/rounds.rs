@@ -118,7 +118,7 @@ fn draw_open_round(view: &TournamentView, buffer: &mut Buffer, layout: &Layout, 
     if view.turn.is_some() {
         draw_banner("THROW!", look::PINK, buffer, banner, look);
     } else {
-        let count = format!("{} OF {}", state.thrown_count, state.due_count);
+        let count = format!("{} OF {}", state.thrown_count, state.needed_count);
         draw_banner(&count, look::BLUE, buffer, banner, look);
     }
 }
@@ -126,7 +126,7 @@ fn draw_open_round(view: &TournamentView, buffer: &mut Buffer, layout: &Layout, 
 fn draw_bar(state: &TournamentState, buffer: &mut Buffer, area: Rect) {
     let width = u64::from(area.width);
     let filled =
-        (width * u64::from(state.thrown_count) / u64::from(state.due_count.max(1))).min(width);
+        (width * u64::from(state.thrown_count) / u64::from(state.needed_count.max(1))).min(width);
     let bar = Line::from(vec![
         "■".repeat(filled as usize).fg(look::GREEN),
         "·".repeat((width - filled) as usize).fg(look::GREY),
@@ -157,7 +157,7 @@ fn waiting_caption(view: &TournamentView) -> String {
     let thrown = format_count(state.thrown_count.into());
     format!(
         "{thrown} of {} have thrown.",
-        format_count(state.due_count.into())
+        format_count(state.needed_count.into())
     )
 }
 

@@ -232,8 +232,8 @@ fn in_a_round(size: usize) -> TournamentView {
     let state = &mut view.state;
     state.round = 4;
     state.time_left = state.starts_in.take();
-    state.due_count = size as u32;
-    state.thrown_count = state.due_count - 2;
+    state.needed_count = size as u32;
+    state.thrown_count = state.needed_count - 2;
     for (index, entrant) in state.entrants.iter_mut().enumerate() {
         entrant.has_thrown = index != 1 && index != 4;
     }
