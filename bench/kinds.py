@@ -1,111 +1,187 @@
 """Fits the kinds of player in core/src/bots/champion/population.rs to recorded throws.
 
-The model is a mixture: each person is of one kind, and each kind has its own
-probabilities for the moves below. It is fitted by expectation-maximisation.
+The model is a mixture: each person is of one kind, and each kind has a weight for each
+habit. A throw's probability is in proportion to the product of the weights of the
+habits that pick it. Each file is fitted by expectation-maximisation, without every
+third person. recordings.py describes the files.
 """
 
+import argparse
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from enum import IntEnum
-from itertools import pairwise
+from enum import Enum
+from typing import NamedTuple
+
+from recordings import recording
+from rivals import PAPER, ROCK, THROWS
+from tables import print_heading, print_row
 
 # Only the opening is fitted, since the champion later relies on a person's own play.
-FITTED_ROUNDS = 20
-ITERATIONS = 40
-# This pseudocount is added for every move, so that no probability is zero.
-SMOOTHING = 0.5
+FITTED_ROUNDS = 12
+ITERATIONS = 100
+FOLDS = 5
+# This pseudocount draws every weight toward 1, which is no habit.
+SMOOTHING = 2.0
+# These are the shares of the champion's population model that go to each file. The rest
+# goes to people who play by hand, who are in neither.
+ONLINE_SHARE = 0.45
+STUDY_SHARE = 0.4
 
 
-class Move(IntEnum):
-    """How a throw follows from the same person's last two."""
+class Habit(Enum):
+    """A reason to make a throw. Its value is its field in population.rs."""
 
-    REPEAT_AFTER_CHANGE = 0
-    SAME_CHANGE = 1
-    OTHER_CHANGE = 2
-    REPEAT_AFTER_REPEAT = 3
-    CHANGE_AFTER_REPEAT = 4
+    OPENS_WITH_ROCK = "opens_with_rock"
+    OPENS_WITH_PAPER = "opens_with_paper"
+    ROCK_LATER = "rock_later"
+    REPEATS = "repeats"
+    REPEATS_AGAIN = "repeats_again"
+    CYCLES = "cycles"
 
 
-# The probabilities of the moves in each of these groups add up to one.
-MOVES_AFTER_CHANGE = [Move.REPEAT_AFTER_CHANGE, Move.SAME_CHANGE, Move.OTHER_CHANGE]
-MOVES_AFTER_REPEAT = [Move.REPEAT_AFTER_REPEAT, Move.CHANGE_AFTER_REPEAT]
+# The fit starts from a kind with each of these weights, and 1 for the other habits.
+ONLINE_STARTS: list[dict[Habit, float]] = [{}]
+STUDY_STARTS: list[dict[Habit, float]] = [
+    {},
+    {Habit.CYCLES: 4, Habit.REPEATS: 0.4},
+    {Habit.REPEATS_AGAIN: 10},
+    {Habit.ROCK_LATER: 0.3},
+]
 
-# How often one person made each move, indexed by Move.
-MoveCounts = list[int]
+
+class Choice(NamedTuple):
+    """A person's throw, with their last two before it, or as many as there were."""
+
+    before: tuple[int, ...]
+    throw: int
+
+    def habits(self) -> list[Habit]:
+        """The habits that pick this throw."""
+        if not self.before:
+            openings = {ROCK: [Habit.OPENS_WITH_ROCK], PAPER: [Habit.OPENS_WITH_PAPER]}
+            return openings.get(self.throw, [])
+        habits = [Habit.ROCK_LATER] if self.throw == ROCK else []
+        step = (self.throw - self.before[-1]) % 3
+        is_same_step = (
+            len(self.before) == 2 and step == (self.before[1] - self.before[0]) % 3
+        )
+        if step == 0:
+            habits.append(Habit.REPEATS_AGAIN if is_same_step else Habit.REPEATS)
+        elif is_same_step:
+            habits.append(Habit.CYCLES)
+        return habits
+
+    def alternatives(self) -> list["Choice"]:
+        """Every choice that the person had, including this one."""
+        return [Choice(self.before, throw) for throw in THROWS]
 
 
 @dataclass
 class Kind:
-    """A kind of player: its share of all people, and the probability of each Move."""
+    """A kind of player: its share of a file's people, and each habit's weight."""
 
     share: float
-    probabilities: list[float]
+    weights: dict[Habit, float]
 
-    def joint_probability(self, counts: MoveCounts) -> float:
-        """The probability that a person is of this kind and makes these moves."""
-        likelihood = math.prod(
-            self.probabilities[move] ** counts[move] for move in Move
-        )
-        return self.share * likelihood
+    def weight(self, choice: Choice) -> float:
+        return math.prod(self.weights[habit] for habit in choice.habits())
 
-    def habits(self) -> list[float]:
-        """The weights `repeats`, `repeats_again` and `cycles` of population.rs."""
-        other_change = self.probabilities[Move.OTHER_CHANGE]
-        # After a repeat there are two throws to change to, and neither is favoured.
-        one_change_after_repeat = self.probabilities[Move.CHANGE_AFTER_REPEAT] / 2
-        return [
-            self.probabilities[Move.REPEAT_AFTER_CHANGE] / other_change,
-            self.probabilities[Move.REPEAT_AFTER_REPEAT] / one_change_after_repeat,
-            self.probabilities[Move.SAME_CHANGE] / other_change,
-        ]
+    def probability(self, choice: Choice) -> float:
+        total = sum(self.weight(other) for other in choice.alternatives())
+        return self.weight(choice) / total
 
+    def refit(self, counts: dict[Choice, float]) -> None:
+        """Moves each weight toward the one that explains how often choices were made.
 
-def classify(last_step: int, step: int) -> Move:
-    """Names the move of two successive steps round the throws. Step 0 is a repeat."""
-    if last_step == 0:
-        return Move.REPEAT_AFTER_REPEAT if step == 0 else Move.CHANGE_AFTER_REPEAT
-    if step == 0:
-        return Move.REPEAT_AFTER_CHANGE
-    return Move.SAME_CHANGE if step == last_step else Move.OTHER_CHANGE
+        This is one pass of iterative scaling.
+        """
+        for habit in Habit:
+            observed = SMOOTHING
+            expected = SMOOTHING * self.weights[habit]
+            for choice, count in counts.items():
+                if habit in choice.habits():
+                    observed += count
+                for other in choice.alternatives():
+                    if habit in other.habits():
+                        expected += count * self.probability(other)
+            self.weights[habit] *= observed / expected
 
 
-def count_moves(throws: list[int]) -> MoveCounts:
-    opening = throws[:FITTED_ROUNDS]
-    steps = [(after - before) % 3 for before, after in pairwise(opening)]
-    moves = [classify(last_step, step) for last_step, step in pairwise(steps)]
-    return [moves.count(move) for move in Move]
+def opening_choices(throws: list[int]) -> list[Choice]:
+    return [
+        Choice(tuple(throws[:index][-2:]), throw)
+        for index, throw in enumerate(throws[:FITTED_ROUNDS])
+    ]
 
 
-def fit(people: list[list[int]]) -> list[Kind]:
-    """Fits three kinds to the throws of `people`."""
-    drifts = Kind(1 / 3, [0.25, 0.4, 0.35, 0.3, 0.7])
-    cycles = Kind(1 / 3, [0.1, 0.8, 0.1, 0.2, 0.8])
-    sticks = Kind(1 / 3, [0.4, 0.3, 0.3, 0.8, 0.2])
-    kinds = [drifts, cycles, sticks]
-    counts_by_person = [count_moves(throws) for throws in people]
+def joint_probabilities(kind: Kind, people: list[list[Choice]]) -> list[float]:
+    """For each person, the probability of being of `kind` and making their choices."""
+    distinct = {choice for choices in people for choice in choices}
+    probabilities = {choice: kind.probability(choice) for choice in distinct}
+    return [
+        kind.share * math.prod(probabilities[choice] for choice in choices)
+        for choices in people
+    ]
+
+
+def likelihoods(kinds: list[Kind], people: list[list[Choice]]) -> list[float]:
+    """For each person, the probability that the mixture gives to their choices."""
+    by_kind = [joint_probabilities(kind, people) for kind in kinds]
+    return [sum(joint) for joint in zip(*by_kind, strict=True)]
+
+
+def fit(people: list[list[Choice]], starts: list[dict[Habit, float]]) -> list[Kind]:
+    """Fits a kind for each of `starts`."""
+    no_habits = dict.fromkeys(Habit, 1.0)
+    kinds = [Kind(1 / len(starts), no_habits | start) for start in starts]
     for _ in range(ITERATIONS):
-        by_person = [memberships(kinds, counts) for counts in counts_by_person]
-        by_kind = zip(*by_person, strict=True)
-        kinds = [refit(list(weights), counts_by_person) for weights in by_kind]
+        totals = likelihoods(kinds, people)
+        for kind in kinds:
+            joints = zip(joint_probabilities(kind, people), totals, strict=True)
+            memberships = [joint / total for joint, total in joints]
+            counts: dict[Choice, float] = defaultdict(float)
+            for choices, membership in zip(people, memberships, strict=True):
+                for choice in choices:
+                    counts[choice] += membership
+            kind.share = sum(memberships) / len(people)
+            kind.refit(counts)
     return kinds
 
 
-def memberships(kinds: list[Kind], counts: MoveCounts) -> list[float]:
-    """The expectation step: how likely one person is to be of each kind."""
-    joint = [kind.joint_probability(counts) for kind in kinds]
-    return [probability / sum(joint) for probability in joint]
+def cross_validate(
+    people: list[list[Choice]], starts: list[dict[Habit, float]]
+) -> float:
+    """The bits per 1,000 throws that the model saves on people outside its fit."""
+    bits = 0.0
+    for fold in range(FOLDS):
+        others = [one for index, one in enumerate(people) if index % FOLDS != fold]
+        kinds = fit(others, starts)
+        bits += sum(map(math.log2, likelihoods(kinds, people[fold::FOLDS])))
+    throw_count = sum(len(choices) for choices in people)
+    return 1000 * (bits / throw_count + math.log2(3))
 
 
-def refit(weights: list[float], counts_by_person: list[MoveCounts]) -> Kind:
-    """The maximisation step: the kind that best fits people with these weights."""
-    totals = []
-    for move in Move:
-        people = zip(weights, counts_by_person, strict=True)
-        weighted_count = sum(weight * counts[move] for weight, counts in people)
-        totals.append(SMOOTHING + weighted_count)
+def show_fit(
+    title: str, throws: list[list[int]], starts: list[dict[Habit, float]], share: float
+) -> None:
+    people = [opening_choices(one) for one in throws]
+    saved = cross_validate(people, starts)
+    caption = f"{title}, {saved:.1f} bits saved per 1,000 throws in cross-validation"
+    print_heading(caption, "share", *(habit.value for habit in Habit))
+    for kind in fit(people, starts):
+        weights = [f"{kind.weights[habit]:.2f}" for habit in Habit]
+        print_row(f"{kind.share * share:.3f}", *weights)
 
-    probabilities = []
-    for group in (MOVES_AFTER_CHANGE, MOVES_AFTER_REPEAT):
-        group_total = sum(totals[move] for move in group)
-        probabilities += [totals[move] / group_total for move in group]
-    return Kind(sum(weights) / len(weights), probabilities)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("online", type=recording, help="short matches between people")
+    parser.add_argument("study", type=recording, help="people's matches against bots")
+    options = parser.parse_args()
+    show_fit("Online", options.online.fitted, ONLINE_STARTS, ONLINE_SHARE)
+    show_fit("Study", options.study.fitted, STUDY_STARTS, STUDY_SHARE)
+
+
+if __name__ == "__main__":
+    main()

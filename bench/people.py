@@ -1,8 +1,7 @@
 """Measures the champion's opening and memory through a real server, with 95% intervals.
 
-FILE has a line for each person, which starts with their throws as the letters r, p and
-s. Blank lines and those that start with # are skipped. Every third person is held out
-of the fit. A score is the champion's rounds won less rounds lost, per 1,000 rounds.
+FILE holds people's throws, as recordings.py describes. A score is the champion's rounds
+won less rounds lost, per 1,000 rounds.
 """
 
 import argparse
@@ -15,33 +14,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
-from pathlib import Path
 from random import Random
 from typing import Any
 
-import kinds
 from environment import without_rps_settings
-from rivals import (
-    HABITS,
-    ROCK,
-    Player,
-    PlayerFactory,
-    Round,
-    by_hand,
-    opening_beater,
-    payoff,
-)
-from tables import estimate, print_heading, print_row
+from recordings import LETTERS, Recording, recording
+from rivals import HABITS, ROCK, Player, PlayerFactory, Round, by_hand, payoff
+from tables import Estimate, estimate, estimate_ratio, print_heading, print_row
 
-LETTERS = "rps"
 THROW_NAMES = ["THROW_ROCK", "THROW_PAPER", "THROW_SCISSORS"]
 OPENING_ROUNDS = 10
 LONG_MATCH_ROUNDS = 300
-# The fitted kinds make up this share of the champion's population model. The rest goes
-# to people who play by hand, who are not in the recordings.
-FITTED_SHARE = 0.6
-# Every third person is held out, and an interval for those needs at least two of them.
-MIN_PEOPLE = 6
 
 
 def recorded_player(throws: list[int]) -> Player:
@@ -131,57 +114,32 @@ def serve(program: str) -> Iterator[HTTPConnection]:
                 server.kill()
 
 
-def read_people(path: Path) -> list[list[int]]:
-    """Reads each person's throws from the file that the usage describes."""
-    people = []
-    for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        words = line.lower().split()
-        if not words or words[0].startswith("#"):
-            continue
-        letters = words[0]
-        if any(letter not in LETTERS for letter in letters):
-            raise ValueError(f"line {number} does not start with r, p and s alone")
-        people.append([LETTERS.index(letter) for letter in letters])
-    if len(people) < MIN_PEOPLE:
-        raise ValueError(
-            f"an interval for every third person needs at least {MIN_PEOPLE} people"
-        )
-    return people
-
-
 def score(rounds: list[Round]) -> float:
     """The champion's rounds won less rounds lost, per 1,000 rounds."""
     payoffs = [payoff(played.other, played.own) for played in rounds]
     return 1000 * statistics.fmean(payoffs)
 
 
-def show_fit(people: list[list[int]]) -> None:
-    """Prints the kinds of player that fit `people`, as population.rs has them."""
-    print_heading("The fit", "share", "repeats", "repeats again", "cycles")
-    for kind in kinds.fit(people):
-        figures = [kind.share * FITTED_SHARE, *kind.habits()]
-        print_row(*(f"{figure:.2f}" for figure in figures))
-
-
-def show_recorded(champion: Champion, people: list[list[int]], repeats: int) -> None:
-    """Prints the fit, and the champion's score against people's recorded throws."""
+def show_recorded(champion: Champion, people: Recording, repeats: int) -> None:
+    """Prints the champion's score against people's recorded throws."""
 
     def replay(throws: list[int]) -> float:
         return score(champion.play(recorded_player(throws), len(throws)))
 
-    def replay_opening(throws: list[int]) -> float:
-        opening = throws[:OPENING_ROUNDS]
-        return statistics.fmean(replay(opening) for _ in range(repeats))
+    def measure(group: list[list[int]], replays: int) -> Estimate:
+        """The score over all of the group's rounds, so longer matches count more."""
+        totals = [
+            len(throws) * statistics.fmean(replay(throws) for _ in range(replays))
+            for throws in group
+        ]
+        return estimate_ratio(totals, [len(throws) for throws in group])
 
-    fitted = [throws for index, throws in enumerate(people) if index % 3 != 2]
-    held_out = people[2::3]
-    show_fit(fitted)
     opening_column = f"first {OPENING_ROUNDS} rounds"
     print_heading("Recorded throws", "people", opening_column, "all rounds")
-    for title, group in [("fitted on", fitted), ("held out", held_out)]:
-        opening_score = estimate([replay_opening(throws) for throws in group])
-        whole_score = estimate([replay(throws) for throws in group])
-        print_row(f"{title} ({len(group)})", opening_score, whole_score)
+    for title, group in [("fitted on", people.fitted), ("held out", people.held_out)]:
+        openings = [throws[:OPENING_ROUNDS] for throws in group]
+        scores = [measure(openings, repeats), measure(group, repeats)]
+        print_row(f"{title} ({len(group)})", *scores)
 
 
 def show_simulated(champion: Champion, match_count: int) -> None:
@@ -189,7 +147,6 @@ def show_simulated(champion: Champion, match_count: int) -> None:
     print_heading(f"{match_count} matches", "player", "rounds 1 to 10", "11 to 20")
     players: dict[str, PlayerFactory] = {
         "by hand": by_hand,
-        "beats the opening": opening_beater,
         "beats a copy": champion.copy_beater,
     }
     for title, make_player in players.items():
@@ -222,7 +179,7 @@ def show_memory(champion: Champion, repeats: int) -> None:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("people", type=recording, metavar="FILE")
     parser.add_argument("--server", default="target/release/rps-server", help="binary")
     parser.add_argument("--repeats", type=int, default=5, help="of each measurement")
     parser.add_argument("--seed", default="1")
@@ -237,14 +194,10 @@ def main() -> None:
         parser.error("--repeats must be at least 1")
     if not shutil.which(options.server):
         parser.error(f"{options.server} is missing: build it, or name it with --server")
-    try:
-        people = read_people(options.file)
-    except (OSError, ValueError) as error:
-        parser.error(f"{options.file}: {error}")
     with serve(options.server) as server:
         champion = Champion(server, Random(options.seed))
         if options.table in (None, "recorded"):
-            show_recorded(champion, people, options.repeats)
+            show_recorded(champion, options.people, options.repeats)
         if options.table in (None, "simulated"):
             show_simulated(champion, 100 * options.repeats)
         if options.table in (None, "memory"):

@@ -144,6 +144,59 @@ def second_guesser(rng: Random) -> Player:
         matcher.observe(own, other)
 
 
+@dataclass
+class Selector:
+    """Picks the suggestion with the best decaying score."""
+
+    decay: float
+    # Whether a loss wipes a suggestion's score, which is known as drop-switching.
+    drops_losers: bool
+    scores: list[float]
+
+    def pick(self, suggestions: list[int]) -> int:
+        return suggestions[index_of_max(self.scores)]
+
+    def observe(self, suggestions: list[int], against: int) -> None:
+        update_scores(self.scores, self.decay, suggestions, against)
+        if self.drops_losers:
+            for index, throw in enumerate(suggestions):
+                if payoff(throw, against) < 0:
+                    self.scores[index] = 0.0
+
+
+def selectors(suggestion_count: int) -> list[Selector]:
+    """A selector for each way of scoring."""
+    ways = [(0.7, False), (0.88, False), (0.97, False), (0.9, True)]
+    return [Selector(decay, drops, [0.0] * suggestion_count) for decay, drops in ways]
+
+
+def meta_switcher(rng: Random) -> Player:
+    """Picks suggestions as it would and as its opponent would, and picks among those.
+
+    Each of its three levels picks among the rotations of what the level below picked.
+    """
+    matcher = HistoryMatcher()
+    own_view = selectors(matcher.SUGGESTIONS)
+    other_view = selectors(matcher.SUGGESTIONS)
+    middle = selectors(3 * (len(own_view) + len(other_view)))
+    top = Selector(0.96, False, [0.0] * (3 * len(middle)))
+    while True:
+        suggestions = matcher.suggestions(rng)
+        options = rotations([one.pick(suggestions) for one in own_view + other_view])
+        finalists = rotations([one.pick(options) for one in middle])
+        own = top.pick(finalists)
+
+        other = yield own
+        for selector in own_view:
+            selector.observe(suggestions, other)
+        for selector in other_view:
+            selector.observe(suggestions, own)
+        for selector in middle:
+            selector.observe(options, other)
+        top.observe(finalists, other)
+        matcher.observe(own, other)
+
+
 def streak_voter(rng: Random) -> Player:
     """Lets its suggestions vote by their winning streaks, which one loss ends."""
     matcher = HistoryMatcher()
@@ -282,20 +335,9 @@ def by_hand(rng: Random) -> Player:
             own = (own + rng.choice([1, 2])) % 3
 
 
-def opening_beater(_rng: Random) -> Player:
-    """Has learned what the champion expects of a stranger, and beats its response."""
-    own = SCISSORS
-    step = 1
-    while True:
-        yield own
-        # The champion expects the last step again, and throws one step beyond that.
-        # Going two steps beyond it therefore wins.
-        step = (step + 2) % 3
-        own = (own + step) % 3
-
-
 ADAPTIVE: dict[str, PlayerFactory] = {
     "second-guesser": second_guesser,
+    "meta-switcher": meta_switcher,
     "streak-voter": streak_voter,
     "bandit": bandit,
     "regression": regression,

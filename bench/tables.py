@@ -27,6 +27,14 @@ def estimate(scores: Sequence[float]) -> Estimate:
     return Estimate(statistics.fmean(scores), variance_of_mean)
 
 
+def estimate_ratio(totals: Sequence[float], sizes: Sequence[int]) -> Estimate:
+    """Estimates the score per unit of size, from independent samples of any sizes."""
+    ratio = sum(totals) / sum(sizes)
+    pairs = zip(totals, sizes, strict=True)
+    residuals = estimate([total - ratio * size for total, size in pairs])
+    return Estimate(ratio, residuals.variance / statistics.fmean(sizes) ** 2)
+
+
 def average(estimates: Sequence[Estimate]) -> Estimate:
     """Averages independent estimates, giving each the same weight."""
     mean = statistics.fmean(part.mean for part in estimates)
