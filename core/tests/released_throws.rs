@@ -30,7 +30,7 @@ const RELEASED_DIGESTS: [(&str, [&str; 2]); 9] = [
 ];
 
 /// The champion's digests. Set them again when its play is changed on purpose.
-const CHAMPION_DIGESTS: [&str; 2] = ["2b2481cd8880a27c", "8533bb295ae84e9a"];
+const CHAMPION_DIGESTS: [&str; 2] = ["c345cd86b3f7fd72", "7edd540a0c17f1f1"];
 
 /// Plays a match, and returns the letters of `bot`'s throws.
 fn play(mut bot: Bot, mut opponent: Bot) -> String {

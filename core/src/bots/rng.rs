@@ -1,7 +1,7 @@
 //! A bot's source of randomness.
 //!
 //! The generator is named and the sampling is written out here, because a library's defaults may
-//! change, and a seed must give the same throws in every release.
+//! change, and a seed must give the same numbers in every release.
 
 use chacha20::{
     ChaCha20Rng,

@@ -7,8 +7,8 @@
 //!    people throw in general, which is all there is to go on in the first rounds.
 //! 2. A [`network`] of [`mixers`] combines those predictions into one, favouring the ones that have
 //!    been right so far.
-//! 3. [`Champion`] throws the best response to that prediction. It mixes in random throws during
-//!    the opening, and whenever its predictions have been losing.
+//! 3. [`Champion`] throws the best response to that prediction. The [`judge`] mixes in random
+//!    throws unless the predictions have been winning.
 //!
 //! The order of every floating-point operation here decides what a seed throws, which must be the
 //! same on every machine. `tests/released_throws.rs` pins the result.
@@ -17,6 +17,7 @@ mod alphabet;
 mod circle;
 mod context_model;
 mod experts;
+mod judge;
 mod match_model;
 mod mixers;
 mod network;
@@ -27,10 +28,11 @@ mod tests;
 mod vector_math;
 
 use circle::{Prediction, expected_payoffs, likeliest_beaten, predict_position};
+use judge::Judge;
 use network::Network;
 use population::PopulationModel;
 use predictors::Predictors;
-use vector_math::{decayed, dot, softmax};
+use vector_math::{dot, softmax};
 
 use super::{
     rng::BotRng,
@@ -45,20 +47,13 @@ use crate::{
 /// better throw is almost certain, while near-equal ones are left to chance and give nothing away.
 const INVERSE_TEMPERATURE: f32 = 200.0;
 
-/// The share of [`Champion::recent_score`] that is kept from one round to the next.
-const RECENT_SCORE_DECAY: f32 = 0.985;
+/// The champion opens alike against every stranger. In this many rounds, at least
+/// [`OPENING_RANDOM_SHARE`] of its throws are random, so that no line of play is certain to win.
+const OPENING_ROUNDS: usize = 10;
 
-/// Below this recent score, the champion starts to throw at random, which no opponent can exploit.
-const SCORE_TO_START_RANDOM_PLAY: f32 = -3.0;
-
-/// At this recent score, every throw is random. An opponent who knows all of the champion's
-/// predictions therefore gains four rounds, and after that only what the score's decay gives back.
-const SCORE_FOR_FULLY_RANDOM_PLAY: f32 = -4.0;
-
-/// The probability of a random throw in each of the first rounds. The champion opens alike against
-/// everyone, so without these its opening could be learned by heart.
-const OPENING_RANDOM_SHARES: [f32; 10] =
-    [0.7, 0.06, 0.06, 0.06, 0.06, 0.06, 0.06, 0.06, 0.06, 0.06];
+/// The share is small because it costs as much of the opening's gain. It is the judge that bounds
+/// the loss to someone who has learned the opening.
+const OPENING_RANDOM_SHARE: f32 = 0.02;
 
 /// Builds the champion bot. It needs the throws in a circular order in which each beats the half of
 /// the others that come just before it.
@@ -83,10 +78,7 @@ struct Champion<const N: usize> {
     predictors: Predictors<N>,
     network: Network<N>,
     rounds_played: usize,
-    /// A decaying sum of the payoff that the champion could expect in each round. The
-    /// champion's actual throws are not scored, because it may be learning from a player's earlier
-    /// matches, in which another bot threw.
-    recent_score: f32,
+    judge: Judge,
     /// The prediction of the opponent's next throw.
     prediction: Prediction<N>,
     /// How likely the champion is to throw each position next, unless it throws at random.
@@ -104,7 +96,7 @@ impl<const N: usize> Champion<N> {
             predictors: Predictors::new(),
             network: Network::new(),
             rounds_played: 0,
-            recent_score: 0.0,
+            judge: Judge::new(),
             prediction: [0.0; N],
             response: [0.0; N],
             forecast: None,
@@ -123,15 +115,12 @@ impl<const N: usize> Champion<N> {
     }
 
     /// The probability, from 0 to 1, that the next throw ignores the prediction and is random.
-    /// Random throws cannot be exploited, so there are some in the first rounds, and more when the
-    /// champion has been losing.
     fn random_share(&self) -> f32 {
-        let shortfall = SCORE_TO_START_RANDOM_PLAY - self.recent_score;
-        let full_shortfall = SCORE_TO_START_RANDOM_PLAY - SCORE_FOR_FULLY_RANDOM_PLAY;
-        let share_for_losing = (shortfall / full_shortfall).clamp(0.0, 1.0);
-        match OPENING_RANDOM_SHARES.get(self.rounds_played) {
-            Some(&share_for_opening) => share_for_losing.max(share_for_opening),
-            None => share_for_losing,
+        let judges_share = 1.0 - self.judge.stake();
+        if self.rounds_played < OPENING_ROUNDS {
+            judges_share.max(OPENING_RANDOM_SHARE)
+        } else {
+            judges_share
         }
     }
 
@@ -169,9 +158,10 @@ impl<const N: usize> Strategy for Champion<N> {
         self.population.observe(theirs);
         self.predictors.observe(round);
 
+        // The judge scores the planned response and not `mine`, which may have been random, or
+        // thrown by another bot in an earlier match, or by another version in a stored one.
         let payoffs = expected_payoffs(predict_position::<N>(their_position));
-        let expected_score = (1.0 - self.random_share()) * dot(&self.response, &payoffs);
-        self.recent_score = decayed(self.recent_score, RECENT_SCORE_DECAY) + expected_score;
+        self.judge.observe(dot(&self.response, &payoffs));
         self.rounds_played = self.rounds_played.saturating_add(1);
 
         self.plan_next_throw();

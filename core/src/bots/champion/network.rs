@@ -4,7 +4,7 @@
 //! ```text
 //! population model --> opening layer (1 mixer) ------------------------------+
 //!                                                                            |
-//! predictors --> first layer (14 mixers) --+--> second layer (3 mixers) -----+--> final mixer
+//! predictors --> first layer (15 mixers) --+--> second layer (3 mixers) -----+--> final mixer
 //!                                          +---------------------------------+
 //! ```
 //!
@@ -89,9 +89,9 @@ impl<const N: usize> Network<N> {
 /// various kinds of people play. Its 0.02 is the assumed chance, in each round, that the opponent
 /// changes strategy.
 fn opening_nodes<const N: usize>() -> Vec<Node<N>> {
-    // The final mixer starts by trusting this mixer's prediction twice as much as all the others
-    // together.
-    const PRIOR: f32 = 160.0;
+    // The final mixer starts by trusting this mixer's prediction five times as much as all the
+    // others together. More would gain on ordinary people, and be slower to find a strong habit.
+    const PRIOR: f32 = 400.0;
     vec![Node::new(BayesianMixer::new(THEIRS, 0.02), PRIOR)]
 }
 
@@ -104,6 +104,7 @@ fn first_nodes<const N: usize>() -> Vec<Node<N>> {
     vec![
         Node::new(BayesianMixer::new(THEIRS, 0.001), FAST_LEARNER_PRIOR),
         Node::new(BayesianMixer::new(THEIRS, 0.03), FAST_LEARNER_PRIOR),
+        Node::new(LogisticMixer::new(THEIRS, 0.04, 0.9999), BASE_PRIOR),
         Node::new(LogisticMixer::new(THEIRS, 0.1, 0.9995), BASE_PRIOR),
         Node::new(LogisticMixer::new(THEIRS, 0.13, 0.985), BASE_PRIOR),
         Node::new(LeaderMixer::new(0.8), BASE_PRIOR),
@@ -134,10 +135,10 @@ fn second_nodes<const N: usize>() -> Vec<Node<N>> {
 }
 
 /// Makes the last layer: one mixer, which weighs the predictions of all the other layers into the
-/// one that the champion acts on. Its 0.002 is the assumed chance, in each round, that the opponent
-/// changes strategy.
+/// one that the champion acts on. Its 0.0005 is the assumed chance, in each round, that the
+/// opponent changes strategy.
 fn final_nodes<const N: usize>() -> Vec<Node<N>> {
-    vec![Node::new(BayesianMixer::new(THEIRS, 0.002), BASE_PRIOR)]
+    vec![Node::new(BayesianMixer::new(THEIRS, 0.0005), BASE_PRIOR)]
 }
 
 /// A group of mixers, each of which weighs the same input predictions into a prediction of its own.

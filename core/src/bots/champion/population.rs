@@ -1,25 +1,27 @@
 //! A model of what people throw in general, which is all there is to go on in the first rounds.
 //!
-//! The population is a mixture of a few kinds of player. Each kind says only how a throw follows
-//! from the player's own last two, whatever the opponent did and whichever way round the throws the
-//! player goes. `bench/people.py` fits the figures to recorded matches.
+//! The population is a mixture of a few kinds of player. Each kind says how a player opens, and how
+//! a throw follows from their own last two, whatever the opponent did. `bench/kinds.py` fits the
+//! figures to recorded matches.
 
 use super::{circle::distance, experts::Experts};
 use crate::Throw;
-
-/// How much likelier rock is than any other first throw. The figure is cautious, because groups of
-/// people differ most in how they open.
-const ROCK_FIRST_WEIGHT: f32 = 1.3;
 
 /// The prediction for each kind of player is also tried rotated round the circle of throws. This is
 /// a rotated copy's starting weight, as a multiple of the unrotated one's.
 pub(super) const ROTATION_PRIOR: f32 = 0.01;
 
 /// A kind of player. Each habit's weight says how much likelier its throw is than a throw that no
-/// habit picks.
+/// habit picks. If two habits pick a throw, their weights multiply.
 struct PlayerKind {
     /// The share of all people who are of this kind.
     share: f32,
+    /// The weight of rock as the first throw.
+    opens_with_rock: f32,
+    /// The weight of paper as the first throw.
+    opens_with_paper: f32,
+    /// The weight of rock as any later throw.
+    rock_later: f32,
     /// The weight of repeating a throw, after having changed.
     repeats: f32,
     /// The weight of repeating a throw, after having repeated it already.
@@ -28,33 +30,66 @@ struct PlayerKind {
     cycles: f32,
 }
 
-/// The first three kinds are fitted to people playing at a screen, whom Erik Brockbank and Edward
-/// Vul recorded.
-const PLAYER_KINDS: [PlayerKind; 4] = [
-    // These players drift, with only weak habits.
+/// The first kind is fitted to matches on roshambo.me, from Fabian Dvorak's package stratEst. The
+/// next four are fitted to people whom Erik Brockbank and Edward Vul recorded against bots.
+const PLAYER_KINDS: [PlayerKind; 6] = [
+    // Players online favour rock at first, and have only faint habits after that.
     PlayerKind {
-        share: 0.46,
-        repeats: 0.97,
-        repeats_again: 1.27,
-        cycles: 1.53,
+        share: 0.45,
+        opens_with_rock: 1.76,
+        opens_with_paper: 1.39,
+        rock_later: 1.0,
+        repeats: 0.98,
+        repeats_again: 0.82,
+        cycles: 1.25,
+    },
+    // These players drift, with a weak habit of cycling.
+    PlayerKind {
+        share: 0.199,
+        opens_with_rock: 1.59,
+        opens_with_paper: 1.94,
+        rock_later: 1.15,
+        repeats: 0.99,
+        repeats_again: 0.77,
+        cycles: 1.61,
     },
     // These players cycle through the throws.
     PlayerKind {
-        share: 0.09,
+        share: 0.108,
+        opens_with_rock: 0.58,
+        opens_with_paper: 1.77,
+        rock_later: 0.46,
         repeats: 0.38,
-        repeats_again: 0.36,
-        cycles: 4.31,
+        repeats_again: 0.62,
+        cycles: 3.39,
     },
-    // These players stick to a throw once they have repeated it.
+    // These players stick to a throw.
     PlayerKind {
-        share: 0.05,
-        repeats: 0.26,
-        repeats_again: 15.29,
-        cycles: 0.46,
+        share: 0.038,
+        opens_with_rock: 0.4,
+        opens_with_paper: 1.16,
+        rock_later: 0.86,
+        repeats: 2.38,
+        repeats_again: 6.16,
+        cycles: 1.42,
     },
-    // People who play by hand repeat 22.8% of their throws, as Mitsuo Yoshizawa counted.
+    // These players shun rock.
     PlayerKind {
-        share: 0.4,
+        share: 0.055,
+        opens_with_rock: 0.26,
+        opens_with_paper: 0.31,
+        rock_later: 0.18,
+        repeats: 0.38,
+        repeats_again: 0.81,
+        cycles: 1.95,
+    },
+    // People who play by hand open with rock 51% of the time, by a survey of Gradient Metrics, and
+    // repeat 22.8% of their throws, as Mitsuo Yoshizawa counted.
+    PlayerKind {
+        share: 0.15,
+        opens_with_rock: 2.08,
+        opens_with_paper: 1.0,
+        rock_later: 1.0,
         repeats: 0.59,
         repeats_again: 0.59,
         cycles: 1.0,
@@ -88,15 +123,15 @@ impl<const N: usize> PopulationModel<N> {
     /// picks.
     fn weight(&self, kind: &PlayerKind, throw: Throw) -> f32 {
         let Some(step) = self.step_to(throw) else {
-            return if throw == Throw::Rock {
-                ROCK_FIRST_WEIGHT
-            } else {
-                1.0
+            return match throw {
+                Throw::Rock => kind.opens_with_rock,
+                Throw::Paper => kind.opens_with_paper,
+                _ => 1.0,
             };
         };
         let is_repeat = step == 0;
         let is_same_step = self.last_step == Some(step);
-        if is_repeat && is_same_step {
+        let step_weight = if is_repeat && is_same_step {
             kind.repeats_again
         } else if is_repeat {
             kind.repeats
@@ -104,6 +139,11 @@ impl<const N: usize> PopulationModel<N> {
             kind.cycles
         } else {
             1.0
+        };
+        if throw == Throw::Rock {
+            step_weight * kind.rock_later
+        } else {
+            step_weight
         }
     }
 

@@ -1,5 +1,7 @@
 //! Tests of how well the champion plays against simulated people, and against a copy of itself.
 
+use std::collections::BTreeSet;
+
 use crate::{
     Outcome, Throw, Variant,
     bots::{
@@ -117,19 +119,21 @@ fn it_gains_in_the_first_ten_rounds_on_people_who_open_with_rock_and_seldom_repe
 }
 
 #[test]
-fn it_expects_people_to_go_on_as_their_first_two_throws_went() {
+fn it_soon_expects_people_to_go_on_as_their_first_throws_went() {
     for variant in VARIANTS {
         let one_step_back = variant.throws().len() - 1;
-        for (first, steps) in [
-            (Throw::Rock, 0),
-            (Throw::Paper, 1),
-            (Throw::Scissors, one_step_back),
+        // Two equal throws are not yet a habit, since most people change after those.
+        for (first, steps, rounds_to_learn) in [
+            (Throw::Rock, 0, 3),
+            (Throw::Paper, 1, 2),
+            (Throw::Scissors, one_step_back, 2),
         ] {
             let player = |rounds: &[Round]| step_from(variant, first, steps * rounds.len());
             let mut later_lead = 0;
             for seed in 0..100 {
-                let rounds = play_against(new_champion(variant, seed, &[]), 4, player);
-                later_lead += lead(&rounds[2..]);
+                let champion = new_champion(variant, seed, &[]);
+                let rounds = play_against(champion, rounds_to_learn + 2, player);
+                later_lead += lead(&rounds[rounds_to_learn..]);
             }
             assert!(
                 later_lead > 80,
@@ -140,23 +144,63 @@ fn it_expects_people_to_go_on_as_their_first_two_throws_went() {
 }
 
 #[test]
-fn no_throw_of_the_first_ten_is_certain_whatever_came_before() {
+fn it_expects_a_stranger_to_open_with_rock() {
+    let mut champion = new_champion(Variant::Classic, 1, &[]);
+    let mut rocks = 0;
+    for _ in 0..1000 {
+        champion.choose();
+        rocks += usize::from(champion.forecast() == Some(Throw::Rock));
+    }
+    assert!(rocks > 900, "{rocks}");
+}
+
+#[test]
+fn it_gains_in_the_first_ten_rounds_on_people_who_shun_rock() {
+    let mut total_lead = 0;
+    for seed in 0..500 {
+        let mut rng = player_rng(seed);
+        let player = |_: &[Round]| rng.pick(&[Throw::Paper, Throw::Scissors]);
+        let champion = new_champion(Variant::Classic, seed, &[]);
+        total_lead += lead(&play_against(champion, 10, player));
+    }
+    assert!(total_lead > 150, "{total_lead} of 5,000");
+}
+
+#[test]
+fn any_of_the_first_ten_throws_may_be_random_and_then_has_no_forecast() {
     for variant in VARIANTS {
         for opponent in ["rock", "cycle", "random"] {
             let rounds = play(["champion", opponent], variant, 10, 1);
             for played in 0..10 {
                 let mut champion = new_champion(variant, 1, &rounds[..played]);
-                let samples: Vec<Throw> = (0..2000).map(|_| champion.choose()).collect();
-                let allowed = if played == 0 { 200..1200 } else { 8..1960 };
-                for throw in variant.throws() {
-                    let times = samples.iter().filter(|&sample| sample == throw).count();
-                    assert!(
-                        allowed.contains(&times),
-                        "{times} of {throw} after {played} against {opponent}"
-                    );
+                let mut random_throws = BTreeSet::new();
+                for _ in 0..3000 {
+                    let throw = champion.choose();
+                    if champion.forecast().is_none() {
+                        random_throws.insert(throw);
+                    }
                 }
+                assert_eq!(
+                    random_throws.len(),
+                    variant.throws().len(),
+                    "after {played} against {opponent}"
+                );
             }
         }
+    }
+}
+
+#[test]
+fn it_learns_from_rounds_in_which_it_chose_another_throw() {
+    for variant in VARIANTS {
+        let mut champion = new_champion(variant, 1, &[]);
+        for _ in 0..30 {
+            champion.choose();
+            // Paper loses all of these rounds, but the prediction was not to blame.
+            champion.observe(Throw::Paper, Throw::Scissors);
+        }
+        let rounds = play_against(champion, 10, |_| Throw::Scissors);
+        assert_eq!(lead(&rounds), 10, "{variant}");
     }
 }
 
@@ -200,6 +244,30 @@ fn someone_who_runs_a_copy_wins_a_few_rounds_and_after_ten_under_one_in_ten_even
             let case = format!("{variant} matches of {length}");
             assert!(early_lead > -5 * 100, "{early_lead} in {case}");
             assert!(late_lead > -2 * 100, "{late_lead} in {case}");
+        }
+    }
+}
+
+#[test]
+fn someone_who_runs_a_copy_gains_little_after_the_opening() {
+    for variant in VARIANTS {
+        let late_lead: i64 = (0..10)
+            .map(|seed| lead(&play_against_a_copy(variant, seed, &[], 1010)[10..]))
+            .sum();
+        // The copy gains about 8 a match, and the bound allows three standard deviations more.
+        assert!(late_lead > -33 * 10, "{late_lead} in {variant}");
+    }
+}
+
+#[test]
+fn it_comes_back_when_someone_who_beat_it_in_earlier_matches_falls_into_a_habit() {
+    for variant in VARIANTS {
+        for seed in 0..3 {
+            let earlier = play_against_a_copy(variant, seed, &[], 500);
+            let champion = new_champion(variant, 100 + seed, &earlier);
+            let cycler = |rounds: &[Round]| step_from(variant, Throw::Rock, rounds.len());
+            let lead = lead(&play_against(champion, 60, cycler)[40..]);
+            assert!(lead >= 18, "{lead} of 20 in {variant}");
         }
     }
 }
