@@ -65,7 +65,8 @@ pub(crate) fn habit_sentence(
         rounds.push([round.yours, round.theirs]);
     }
     match bots::habit(started.variant, &rounds) {
-        Some(habit) => Some(habit.to_string()),
+        Some(habit) if remembered.rounds().is_empty() => Some(habit.to_string()),
+        Some(habit) => Some(format!("{habit} That counts your earlier matches too.")),
         None if rounds.len() >= MIN_ROUNDS_TO_CLEAR => {
             Some("No habit of yours showed more than chance explains.".into())
         }

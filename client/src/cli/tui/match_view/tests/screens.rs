@@ -1,5 +1,8 @@
 use insta::assert_snapshot;
-use rps_core::Throw::{Lizard, Paper, Rock, Scissors, Spock};
+use rps_core::{
+    Throw::{Lizard, Paper, Rock, Scissors, Spock},
+    bots::History,
+};
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
@@ -83,6 +86,24 @@ fn a_learning_bot_says_what_it_expected_and_then_how_often_it_was_right() {
             .contains("It guessed right 2 times in 3; chance gets 1 in 3.")
     );
     game.check_every_size_and_look();
+}
+
+#[test]
+fn a_habit_says_that_it_counts_earlier_matches() {
+    for (remembered, counts_earlier) in [("", false), ("rprp", true)] {
+        let mut game = Fixture::of(against_bot("markov"));
+        game.view.remembered = History::parse(remembered, Variant::Classic).unwrap();
+        for _ in 0..12 {
+            game.round(Rock, Paper);
+        }
+        let screen = game.complete(Outcome::Loss).screen();
+        assert!(screen.contains("You threw rock"), "{screen}");
+        assert_eq!(
+            screen.contains("earlier matches"),
+            counts_earlier,
+            "{screen}"
+        );
+    }
 }
 
 #[test]
