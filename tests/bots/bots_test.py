@@ -267,6 +267,20 @@ class Arena(unittest.TestCase):
         for match in self.matches("--class class --against rock --rounds 2"):
             self.assertEqual(match["throws"], ["pp", "rr"], match)
 
+    def test_a_verdict_says_what_keeps_a_function_from_being_called(self):
+        trial = "n = int(input('Games? '))\nfor _ in range(n): print(player(''))"
+        self.hand_in(
+            {
+                "ada.py": f"def player(prev_play): return 'P'\n{trial}",
+                "bo.py": "class Bot:\n def move(self, last): return 'P'",
+                "cy.py": "output = 'P'",
+            }
+        )
+        table = self.arena("--class class --against rock --rounds 2 --matches 1")
+        forfeits = {row["name"]: row["first_forfeit"] for row in table["standings"]}
+        self.assertIn("Do not call input()", forfeits["ada.py"]["hint"])
+        self.assertIn("ends with a class", forfeits["bo.py"]["error_output"][-1])
+
     def test_the_file_that_main_imports_is_the_one_that_is_graded(self):
         files = {
             "main.py": "from RPS import player\nprint(player(''))",

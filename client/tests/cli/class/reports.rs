@@ -47,6 +47,21 @@ fn a_spreadsheet_has_the_cause_of_an_error_and_its_line() {
 }
 
 #[test]
+fn a_spreadsheet_says_when_a_bot_failed_and_that_it_is_left_out() {
+    let class = Class::of(&[("ada.sh", "echo paper")]);
+    class.run("--class class --bot rock --bot cycle --out g.csv");
+    assert_contains(&class.read("g.csv"), "count in nobody's mean.\",");
+    assert_contains(&class.read("g.csv"), "In round 2 it ");
+}
+
+#[test]
+fn a_built_in_opponent_has_no_card() {
+    let class = Class::of(&[("ada.sh", "yes paper")]);
+    class.run("--class class --against rock --out r.html").ok();
+    assert_eq!(class.read("r.html").matches("<article").count(), 1);
+}
+
+#[test]
 fn a_copy_that_fails_says_where_it_was_to_go() {
     let class = Class::of(&[("ada.sh", "rm -r \"$TMPDIR\"/rps-arena-*; yes rock")]);
     let failed = class.run("--class class --no-sandbox --against rock --jobs 1");

@@ -125,6 +125,9 @@ def kaggle_signs(bot_globals: dict[str, Any], theirs: list[int]) -> Iterator[int
     if not functions:
         sys.exit("the file has no function to call")
     agent = functions[-1]
+    if isinstance(agent, type):
+        example = "agent(observation, configuration)"
+        sys.exit(f"the file ends with a class, not a function such as {example}")
     # Like Kaggle, the adapter passes only as many arguments as the agent takes.
     argument_count = agent.__code__.co_argcount if hasattr(agent, "__code__") else 2
     configuration = AttributeDict(

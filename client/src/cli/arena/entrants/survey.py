@@ -77,6 +77,10 @@ class Outline:
         self.reads = bool(self.names & READING)
         self.writes = bool(self.names & WRITING)
         self.loops_on_import = any(isinstance(node, ast.While) for node in on_import)
+        self.reads_in_a_loop = any(
+            isinstance(node, LOOPS) and names_in(ast.walk(node)) & READING
+            for node in on_import
+        )
         self.is_script = any(does_something(statement) for statement in tree.body)
 
         # What the file names outside its functions, whether it is imported or run.
@@ -106,8 +110,11 @@ class Outline:
                     self.player_needs_one_argument = needed <= 1
 
     def plays_on_import(self) -> bool:
-        """Whether importing the file already reads input, or prints in a loop."""
-        if self.names_on_import & READING:
+        """Whether importing the file already reads throws, or prints in a loop.
+
+        One `input()` outside a loop is a trial's question, such as how many games.
+        """
+        if self.reads_in_a_loop or self.names_on_import & (READING - {"input()"}):
             return True
         return self.loops_on_import and bool(self.names_on_import & WRITING)
 

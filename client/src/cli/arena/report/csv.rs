@@ -51,7 +51,7 @@ pub(super) fn spreadsheet(report: &Report) -> io::Result<Vec<u8>> {
         cells.extend([
             text_cell(description.file.as_deref().unwrap_or_default()),
             text_cell(description.style.as_deref().unwrap_or_default()),
-            text_cell(&description.notes.join(" ")),
+            notes_cell(report, standing),
             error_cell(standing),
         ]);
         rows.push(cells);
@@ -108,14 +108,26 @@ fn row(report: &Report, standing: &Standing, seed: &str) -> Vec<String> {
     cells
 }
 
+fn notes_cell(report: &Report, standing: &Standing) -> String {
+    let mut notes = standing.player.description.notes.clone();
+    if report.left_out.contains(&standing.player.name) {
+        notes.push("It forfeited, so the scores against it count in nobody's mean.".into());
+    }
+    text_cell(&notes.join(" "))
+}
+
 fn error_cell(standing: &Standing) -> String {
     let Some(forfeit) = &standing.player.first_forfeit else {
         return String::new();
     };
     let reason = &forfeit.problem.reason;
+    let verdict = match forfeit.round {
+        ..=1 => format!("It {reason}."),
+        round => format!("In round {round} it {reason}."),
+    };
     match cause(&forfeit.problem.error_output) {
-        Some(cause) => format!("It {reason}. {cause}"),
-        None => format!("It {reason}."),
+        Some(cause) => format!("{verdict} {cause}"),
+        None => verdict,
     }
 }
 

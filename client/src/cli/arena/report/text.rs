@@ -80,7 +80,7 @@ fn ranking_with_notes(report: &Report, is_small_field: bool) -> String {
     } else if is_small_field {
         text += &format!("\n{}", ties(table));
     } else {
-        text += "A bot cannot be told apart from the best of its tier.\n";
+        text += "A tier is its best bot, and any that cannot be told apart from it.\n";
     }
     text
 }
