@@ -210,6 +210,37 @@ fn an_outage_longer_than_the_turn_costs_nobody_the_match() {
     assert_eq!(ada.event("finished")["outcome"], "loss");
 }
 
+#[test]
+fn a_match_comes_back_with_a_backup_after_its_server_has_lost_everything() {
+    let server = Server::start("");
+    let proxy = Proxy::start(&server.address, UNLIMITED);
+    let home = tempfile::tempdir().unwrap();
+    let host = format!("host --json --rounds 2 --server {}", proxy.address);
+    let mut ada = spawn_in(home.path(), &host);
+    let mut bo = server.spawn(&format!("join {} --json", invitation(&mut ada)));
+    ada.event("started");
+    bo.event("started");
+
+    let backup = home.path().join("backup.db");
+    let mut take_backup = rps_server(&["backup", backup.to_str().unwrap()]);
+    run_command(take_backup.env("RPS_DATA_DIR", server.folder.path())).ok();
+    let restored = Server::start(&format!("--database {}", backup.display()));
+    let empty = Server::start("");
+
+    ada.write("r\n").event("accepted");
+    proxy.redirect(&restored.address);
+    drop(server);
+    ada.wait().fails(1, "unless it was restored from a backup");
+
+    proxy.redirect(&empty.address);
+    let refused = spawn_in(home.path(), "resume").finish();
+    refused.fails(1, "no seat has this token");
+
+    proxy.redirect(&restored.address);
+    let mut ada = spawn_in(home.path(), "resume --json");
+    ada.write("p\n").event("accepted");
+}
+
 /// The test of a hundred matches is played in stages, with a crash of the server in all but the last.
 const STAGES: usize = 5;
 const ROUNDS_IN_STAGE: usize = 4;

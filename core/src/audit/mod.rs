@@ -29,6 +29,16 @@ pub struct Fault {
     pub cause: &'static str,
 }
 
+const ROUND_LOST: &str = "a played round was lost";
+const THROW_LOST: &str = "an accepted throw was lost";
+
+impl Fault {
+    /// Whether an honest server would show this fault after it was restored from a backup.
+    pub fn could_follow_restore(self) -> bool {
+        [ROUND_LOST, THROW_LOST].contains(&self.cause)
+    }
+}
+
 /// A round as a server reveals it. In each pair, the audited seat's entry comes first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -227,12 +237,9 @@ impl Audit {
     /// Checks that the server has lost none of the seat's throws, and has made none up.
     fn check_progress(&self, rounds_played: u32, next_round: u32) -> Result<(), Fault> {
         let rounds_seen = self.score().rounds();
-        self.require(rounds_played >= rounds_seen, "a played round was lost")?;
+        self.require(rounds_played >= rounds_seen, ROUND_LOST)?;
         if self.open_round.own_commitment.is_some() {
-            self.require(
-                next_round > self.open_round_number(),
-                "an accepted throw was lost",
-            )?;
+            self.require(next_round > self.open_round_number(), THROW_LOST)?;
         }
         if self.is_sole_holder {
             let throws_sent = rounds_seen + u32::from(self.open_round.sent_throw.is_some());

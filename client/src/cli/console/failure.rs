@@ -80,6 +80,10 @@ impl Failure {
     pub(crate) fn message(&self) -> Option<String> {
         match self {
             Self::Failed(cause) | Self::BadInput(cause) => Some(printable(cause)),
+            Self::Unfair(fault) if fault.could_follow_restore() => Some(format!(
+                "UNFAIR PLAY in {fault}. Do not trust this server, unless it was restored from a \
+                 backup; `rps resume` then goes on from there."
+            )),
             Self::Unfair(fault) => {
                 Some(format!("UNFAIR PLAY in {fault}. Do not trust this server."))
             }

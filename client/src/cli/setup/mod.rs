@@ -57,7 +57,7 @@ impl MatchRequest {
 
 /// Whether [`MatchRequest::Resume`] has anything to go back to.
 pub(crate) fn has_saved_seat() -> bool {
-    SavedSeat::find(None, None).is_some()
+    SavedSeat::is_any_waiting()
 }
 
 /// Sets up what `request` asks for. `name` is what the player is called if they are a guest.

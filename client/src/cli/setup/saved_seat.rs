@@ -3,6 +3,9 @@
 //! Each seat has a folder, which holds a note of where the seat is and of its token. A process
 //! locks the folder while it plays the seat, so that two players on one machine do not take each
 //! other's.
+//!
+//! A server that has lost its database knows no seat until its backup is restored. So a seat that
+//! its server no longer knows is set aside for a day, and only then removed.
 
 use std::{
     cmp::Reverse,
@@ -10,7 +13,7 @@ use std::{
     io,
     net::SocketAddr,
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +21,18 @@ use serde::{Deserialize, Serialize};
 use crate::{cli::input::text_file, connection::Address, session::tournament::Role};
 
 const NOTE_FILE: &str = "seat.json";
+/// An empty file that marks a seat as set aside, since the time at which the file was made.
+const SET_ASIDE_FILE: &str = "set-aside";
+const SET_ASIDE_TIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What becomes of a saved seat when the player stops playing it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Keep,
+    /// The seat's server once knew it, and no longer does.
+    SetAside,
+    Remove,
+}
 
 /// Where a seat is. Users' files hold this as JSON, so no name in it may change.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -84,6 +99,8 @@ pub(super) struct SavedSeat {
     folder: PathBuf,
     note: Note,
     lock: File,
+    /// Whether the seat was found on disk, rather than saved by this process.
+    pub(super) is_from_earlier: bool,
 }
 
 impl SavedSeat {
@@ -95,7 +112,8 @@ impl SavedSeat {
             token: token.into(),
             entrant_token: None,
         };
-        let seat = Self::lock(folder, note)?;
+        let mut seat = Self::lock(folder, note)?;
+        seat.is_from_earlier = false;
         seat.write_note()?;
         Ok(seat)
     }
@@ -112,6 +130,13 @@ impl SavedSeat {
             seats.sort_by_key(|seat| !seat.note.place.is_at(server));
         }
         Self::lock_first_free(seats)
+    }
+
+    /// Whether there is a seat that is neither being played nor set aside.
+    pub(super) fn is_any_waiting() -> bool {
+        let mut seats = list_newest_first();
+        seats.retain(|seat| seat.set_aside_for.is_none());
+        Self::lock_first_free(seats).is_some()
     }
 
     /// Finds the newest seat at exactly this place that is not being played.
@@ -132,7 +157,12 @@ impl SavedSeat {
     fn lock(folder: PathBuf, note: Note) -> io::Result<Self> {
         let lock = File::create(folder.join("lock"))?;
         lock.try_lock()?;
-        Ok(Self { folder, note, lock })
+        Ok(Self {
+            folder,
+            note,
+            lock,
+            is_from_earlier: true,
+        })
     }
 
     pub(super) fn place(&self) -> &Place {
@@ -173,7 +203,17 @@ impl SavedSeat {
         text_file::replace(&self.folder.join(NOTE_FILE), &json)
     }
 
-    pub(super) fn remove(self) {
+    /// Unlocks the seat. Nothing can be done about a failure, which at worst leaves a stale seat.
+    pub(super) fn release(self, fate: Fate) {
+        let mark = self.folder.join(SET_ASIDE_FILE);
+        match fate {
+            Fate::Keep => _ = fs::remove_file(mark),
+            Fate::SetAside => _ = File::create_new(mark),
+            Fate::Remove => self.remove(),
+        }
+    }
+
+    fn remove(self) {
         // Windows cannot remove a folder that holds an open file.
         drop(self.lock);
         let _ = fs::remove_dir_all(self.folder);
@@ -185,26 +225,37 @@ struct ListedSeat {
     folder: PathBuf,
     note: Note,
     written_at: SystemTime,
+    set_aside_for: Option<Duration>,
 }
 
-/// Lists every seat whose note can be read.
+/// Lists every seat whose note can be read, with those that are set aside last. It removes the ones
+/// that have been set aside for long enough.
 fn list_newest_first() -> Vec<ListedSeat> {
     let Ok(entries) = seats_folder().and_then(fs::read_dir) else {
         return Vec::new();
     };
     let mut seats = Vec::new();
     for entry in entries.flatten() {
-        if let Ok(seat) = read_seat(entry.path()) {
+        let Ok(seat) = read_seat(entry.path()) else {
+            continue;
+        };
+        if seat.set_aside_for < Some(SET_ASIDE_TIME) {
             seats.push(seat);
+        } else if let Ok(expired) = SavedSeat::lock(seat.folder, seat.note) {
+            expired.remove();
         }
     }
-    seats.sort_by_key(|seat| Reverse(seat.written_at));
+    seats.sort_by_key(|seat| (seat.set_aside_for.is_some(), Reverse(seat.written_at)));
     seats
 }
 
 fn read_seat(folder: PathBuf) -> io::Result<ListedSeat> {
     let path = folder.join(NOTE_FILE);
+    let marked_at = fs::metadata(folder.join(SET_ASIDE_FILE)).and_then(|mark| mark.modified());
     Ok(ListedSeat {
+        set_aside_for: marked_at
+            .ok()
+            .map(|time| time.elapsed().unwrap_or_default()),
         written_at: fs::metadata(&path)?.modified()?,
         note: serde_json::from_slice(&fs::read(&path)?)?,
         folder,

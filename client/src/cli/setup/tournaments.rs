@@ -7,7 +7,7 @@ use tonic::Code;
 
 use super::{
     hosting,
-    saved_seat::{Place, SavedSeat},
+    saved_seat::{Fate, Place, SavedSeat},
     venue::{Activity, Setup, Venue, saved_address, server_to_host_on},
 };
 use crate::{
@@ -179,14 +179,16 @@ async fn give_up(venue: Venue, error: Error, visit: Visit) -> Failure {
         Some(saved) => !saved.token().is_empty(),
         None => false,
     };
-    let may_have_place = match error.code() {
-        Some(Code::NotFound) => false,
+    let fate = match (error.code(), visit) {
+        _ if !has_token => Fate::Remove,
         // The request may have been carried out, and only its answer lost.
-        Some(Code::Unavailable) => true,
+        (Some(Code::Unavailable), _) => Fate::Keep,
         // After any other error, only a client that was in the tournament before has a place to go
         // back to.
-        _ => visit == Visit::Return,
+        (_, Visit::First) => Fate::Remove,
+        (Some(Code::NotFound), Visit::Return) => Fate::SetAside,
+        (_, Visit::Return) => Fate::Keep,
     };
-    venue.close(has_token && may_have_place).await;
+    venue.close(fate).await;
     error.into()
 }

@@ -9,7 +9,7 @@ use tokio::{net::TcpListener, time::timeout};
 
 use super::{
     hosting::Hosting,
-    saved_seat::{Place, SavedSeat},
+    saved_seat::{Fate, Place, SavedSeat},
 };
 use crate::{
     cli::{console::Failure, settings::Target},
@@ -51,7 +51,14 @@ impl Setup {
         match self.activity {
             Activity::Match(session) => leave_match(self.venue, *session).await,
             Activity::Tournament(tournament) => {
-                let is_saved = self.venue.close(tournament.is_worth_resuming()).await;
+                let fate = if tournament.is_worth_resuming() {
+                    Fate::Keep
+                } else if tournament.is_unknown {
+                    Fate::SetAside
+                } else {
+                    Fate::Remove
+                };
+                let is_saved = self.venue.close(fate).await;
                 is_saved.then_some("The tournament is not over. Go back to it with: rps resume")
             }
         }
@@ -73,10 +80,18 @@ async fn leave_match(venue: Venue, mut session: Session) -> Option<&'static str>
         }
         SeatStatus::NotTaken | SeatStatus::Over | SeatStatus::NotFound => None,
     };
-    // If the seat was saved for one server and a different server does not know it, it may still
-    // exist on the first, so it stays saved.
-    let may_be_elsewhere = session.status() == SeatStatus::NotFound && venue.is_seat_elsewhere();
-    let is_saved = venue.close(advice.is_some() || may_be_elsewhere).await;
+    let state = session.state();
+    let was_seated = state.waiting.is_some()
+        || state.started.is_some()
+        || venue.saved.as_ref().is_some_and(|it| it.is_from_earlier);
+    let fate = match session.status() {
+        _ if advice.is_some() => Fate::Keep,
+        // The seat was saved for another server, where it may still exist.
+        SeatStatus::NotFound if venue.is_seat_elsewhere() => Fate::Keep,
+        SeatStatus::NotFound if was_seated => Fate::SetAside,
+        _ => Fate::Remove,
+    };
+    let is_saved = venue.close(fate).await;
     if is_saved { advice } else { None }
 }
 
@@ -234,19 +249,16 @@ impl Venue {
         }
     }
 
-    /// Stops serving, and removes the saved seat unless it is to be kept. Returns whether one
-    /// remains.
-    pub(super) async fn close(self, keep_seat: bool) -> bool {
+    /// Stops serving, and releases the saved seat. Returns whether one is kept.
+    pub(super) async fn close(self, fate: Fate) -> bool {
         if let Some(hosting) = self.hosting {
             hosting.stop().await;
         }
         let Some(saved) = self.saved else {
             return false;
         };
-        if !keep_seat {
-            saved.remove();
-        }
-        keep_seat
+        saved.release(fate);
+        fate == Fate::Keep
     }
 }
 

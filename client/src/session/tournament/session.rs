@@ -66,6 +66,8 @@ pub(crate) struct TournamentSession {
     pub(crate) is_reconnecting: bool,
     /// Whether this client came too late to play, and so enters the next tournament.
     pub(crate) is_latecomer: bool,
+    /// Whether the server has said that it knows no such tournament.
+    pub(crate) is_unknown: bool,
     updates: Updates,
     player: Option<Player>,
     /// Whether the tournament has ended or vanished, or the entrant has left it.
@@ -85,6 +87,7 @@ impl TournamentSession {
             received_at: Instant::now(),
             is_reconnecting: false,
             is_latecomer: false,
+            is_unknown: false,
             is_over: false,
         }
     }
@@ -98,7 +101,8 @@ impl TournamentSession {
             refusal = Player::refusal(&mut self.player) => return Ok(Change::Refused(refusal)),
         };
         let update = update.inspect_err(|error| {
-            self.is_over |= error.code() == Some(Code::NotFound);
+            self.is_unknown = error.code() == Some(Code::NotFound);
+            self.is_over |= self.is_unknown;
         })?;
         self.is_reconnecting = matches!(update, Update::Reconnecting);
         match update {
