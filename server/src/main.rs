@@ -7,5 +7,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    rps_server::cli::run(env::args_os().collect()).await
+    rps_server::cli::run(env::args_os().collect(), |_, _| {}).await
 }

@@ -50,7 +50,8 @@ fn a_host_who_plays_settles_who_pays_after_a_play_off() {
         assert!(cy.contains(phrase), "{phrase}: {cy}");
     }
     assert!(bo.finish().ok().contains("You finish in place 2 of 3"));
-    assert!(watcher.finish().ok().ends_with("Cy comes last.\n"));
+    let ending = "Cy comes last, after a play-off.\n";
+    assert!(watcher.finish().ok().ends_with(ending));
     assert!(ada.finish().out.contains("Your paper beat 2 players."));
 
     let results = fs::read_to_string(results_path).unwrap();

@@ -186,7 +186,7 @@ fn a_bot_that_learns_says_what_it_expected_and_how_often_it_was_right() {
     }
     assert_eq!(
         lines[6],
-        "It guessed right 2 times in 3; chance gets 1 in 3."
+        "It made 3 guesses, and got 2 right. Chance gets 1 in 3."
     );
 
     let output = run("play --bot random --throws rrrs").ok();

@@ -148,3 +148,9 @@ fn plain_and_json_stay_line_by_line_on_a_terminal() {
         player.types("paper\n").exits_tidily(0).sees(result);
     }
 }
+
+#[test]
+fn a_server_on_a_terminal_says_where_to_play() {
+    let mut server = Pty::start("serve --listen 127.0.0.1:0 --log warn");
+    server.sees("Play in a browser at http://127.0.0.1:");
+}

@@ -11,6 +11,7 @@ use std::{
     error::Error,
     ffi::OsString,
     io::{self, Write},
+    net::SocketAddr,
     path::Path,
     pin::Pin,
     process::ExitCode,
@@ -21,15 +22,19 @@ pub use listen::describe_bind_error;
 
 use crate::{service::Service, shutdown::termination};
 
+/// A function that is given the scheme of a server's URLs, and the address that it listens on.
+pub type Announce = fn(&str, SocketAddr);
+
 /// Runs a server until it is told to stop, or one of the operator's commands. `words` is a command
 /// line, the program's name first. It starts the process's log, so there must be none yet.
-pub fn run(words: Vec<OsString>) -> Pin<Box<dyn Future<Output = ExitCode>>> {
+/// `announce` is told where the page is served, if it is and the server has no public address.
+pub fn run(words: Vec<OsString>, announce: Announce) -> Pin<Box<dyn Future<Output = ExitCode>>> {
     // The future is boxed so that it is compiled once, here, and not in each program that awaits
     // it.
-    Box::pin(run_and_report(words))
+    Box::pin(run_and_report(words, announce))
 }
 
-async fn run_and_report(words: Vec<OsString>) -> ExitCode {
+async fn run_and_report(words: Vec<OsString>, announce: Announce) -> ExitCode {
     let arguments = match Arguments::read(words, env::var_os("PORT")) {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -38,7 +43,7 @@ async fn run_and_report(words: Vec<OsString>) -> ExitCode {
         }
     };
     let log = logging::start(&arguments.log, arguments.log_format);
-    let result = dispatch(arguments).await;
+    let result = dispatch(arguments, announce).await;
     // Dropping the guard flushes the log, so the error below is the last line printed.
     drop(log);
     match result {
@@ -50,17 +55,21 @@ async fn run_and_report(words: Vec<OsString>) -> ExitCode {
     }
 }
 
-async fn dispatch(mut arguments: Arguments) -> Result<(), Box<dyn Error>> {
+async fn dispatch(mut arguments: Arguments, announce: Announce) -> Result<(), Box<dyn Error>> {
     let database = database::choose(arguments.database.take()).await?;
     match arguments.command.take() {
         Some(command) => command.run(&database, &arguments.config).await,
-        None => serve(arguments, &database).await,
+        None => serve(arguments, &database, announce).await,
     }
 }
 
 /// Runs a server until it is told to stop. The database is opened last, so that a mistake in a file
 /// or an address does not leave a new database behind.
-async fn serve(arguments: Arguments, database: &Path) -> Result<(), Box<dyn Error>> {
+async fn serve(
+    arguments: Arguments,
+    database: &Path,
+    announce: Announce,
+) -> Result<(), Box<dyn Error>> {
     let files = arguments.files;
     let mut config = arguments.config;
     // The signal handlers are installed before any slow step, because a signal that came before
@@ -91,6 +100,8 @@ async fn serve(arguments: Arguments, database: &Path) -> Result<(), Box<dyn Erro
         Some(address) => Some(listen::bind(address, "--metrics-listen").await?),
         None => None,
     };
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    let is_page_local = !config.no_page && config.public_address.is_none();
     let mut service = Service::with_database(config, database).await?;
     tracing::info!(tls = tls.is_some(), "ready");
     if let Some(tls) = tls {
@@ -106,6 +117,9 @@ async fn serve(arguments: Arguments, database: &Path) -> Result<(), Box<dyn Erro
     if let Some(listener) = metrics_listener {
         _ = writeln!(io::stdout(), "metrics on {}", listener.local_addr()?);
         tokio::spawn(service.serve_metrics(listener));
+    }
+    if is_page_local {
+        announce(scheme, listener.local_addr()?);
     }
     service.serve(listener, termination).await?;
     Ok(())

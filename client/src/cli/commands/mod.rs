@@ -12,13 +12,20 @@ mod records;
 mod self_play;
 mod tournament;
 
-use std::{env, ffi::OsString, io, process::ExitCode};
+use std::{
+    env,
+    ffi::OsString,
+    io::{self, IsTerminal},
+    net::SocketAddr,
+    process::ExitCode,
+};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tokio::runtime::Runtime;
 
 use crate::cli::{
     console::{self, Failure, Interrupt},
+    lan_address::lan_address,
     program,
     settings::Target,
     tui::{Appearance, run_menu},
@@ -44,11 +51,22 @@ fn run() -> Result<ExitCode, Failure> {
     if is_serve {
         let mut words = vec![OsString::from("rps serve")];
         words.extend(env::args_os().skip(2));
-        return Ok(block_on(rps_server::cli::run(words))?);
+        return Ok(block_on(rps_server::cli::run(words, announce_page))?);
     }
     let cli = Cli::parse();
     let outcome = block_on(cli.run())?;
     outcome.map(|()| ExitCode::SUCCESS)
+}
+
+/// Tells a person who has started a server the address to type into a browser, which for a server
+/// on every interface is the one that a phone can reach.
+fn announce_page(scheme: &str, mut address: SocketAddr) {
+    if address.ip().is_unspecified() {
+        address.set_ip(lan_address().into());
+    }
+    if io::stderr().is_terminal() {
+        console::note(format_args!("Play in a browser at {scheme}://{address}"));
+    }
 }
 
 /// Runs `command` on this thread, and then ends any programs that it started.

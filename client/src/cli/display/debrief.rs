@@ -3,10 +3,7 @@
 use rps_core::bots::{self, History};
 
 use super::wording;
-use crate::{
-    cli::console::counted,
-    session::{Round, Started},
-};
+use crate::session::{Round, Started};
 
 /// The fewest rounds after which a player is told that they showed no habit. With fewer, finding
 /// none says nothing about the player.
@@ -42,10 +39,11 @@ pub(crate) fn accuracy_sentence(started: &Started, played: &[Round]) -> Option<S
         return None;
     }
     let is_right = |round: &&Round| round.forecast == Some(round.yours);
-    let right = counted(played.iter().filter(is_right).count() as u64, "time");
+    let right = played.iter().filter(is_right).count();
+    let guesses = if forecasts == 1 { "guess" } else { "guesses" };
     let choices = started.variant.throws().len();
     Some(format!(
-        "It guessed right {right} in {forecasts}; chance gets 1 in {choices}."
+        "It made {forecasts} {guesses}, and got {right} right. Chance gets 1 in {choices}."
     ))
 }
 

@@ -134,23 +134,38 @@ pub(crate) fn has_answer(state: &TournamentState) -> bool {
     !state.winner.is_empty() || !state.loser.is_empty()
 }
 
+/// Whether the last round that has closed was a play-off, whose gains are not added to the points.
+pub(crate) fn was_play_off(state: &TournamentState) -> bool {
+    let last_round = state.last_round.as_ref();
+    last_round.is_some_and(|round| round.number > state.rounds)
+}
+
+/// How the named entrant got their place, if not by points alone, as the end of a sentence.
+fn how_placed(name: &str, state: &TournamentState) -> &'static str {
+    let Some(entrant) = state.entrants.iter().find(|it| it.name == name) else {
+        return "";
+    };
+    let is_tied = |other: &Entrant| other.name != name && other.points == entrant.points;
+    if entrant.by_lot {
+        ", by lot"
+    } else if was_play_off(state) && state.entrants.iter().any(is_tied) {
+        ", after a play-off"
+    } else {
+        ""
+    }
+}
+
 /// What a finished free-for-all has settled. `state` is the whole view.
 pub(super) fn answer(state: &TournamentState) -> Vec<String> {
     if !has_answer(state) {
         return vec!["The tournament ended with no answer.".into()];
     }
-    let by_lot = |name: &str| {
-        let is_by_lot = state.entrants.iter().any(|it| it.name == name && it.by_lot);
-        if is_by_lot { ", by lot" } else { "" }
-    };
     if is_about_last_place(state) {
-        return vec![format!(
-            "{} comes last{}.",
-            state.loser,
-            by_lot(&state.loser)
-        )];
+        let loser = &state.loser;
+        return vec![format!("{loser} comes last{}.", how_placed(loser, state))];
     }
-    let first = format!("{} comes first{}!", state.winner, by_lot(&state.winner));
+    let winner = &state.winner;
+    let first = format!("{winner} comes first{}!", how_placed(winner, state));
     if state.decide() != Decide::All {
         return vec![first];
     }

@@ -153,6 +153,7 @@ fn draw_answer(view: &TournamentView, buffer: &mut Buffer, area: Rect) {
         entrants: &state.entrants,
         highlighted: loser.or(view.highlighted_name()),
         is_round_open: false,
+        was_play_off: free_for_all::was_play_off(state),
     };
     table.draw(buffer, text::rows(area, 2, area.height));
 }

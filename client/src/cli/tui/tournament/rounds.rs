@@ -71,6 +71,7 @@ pub(super) fn draw(view: &TournamentView, buffer: &mut Buffer, look: Look, now: 
         entrants,
         highlighted: view.highlighted_name(),
         is_round_open: state.round > 0,
+        was_play_off: free_for_all::was_play_off(state),
     };
     table.draw(buffer, layout.table);
 }

@@ -29,6 +29,8 @@ pub(super) struct Table<'a> {
     pub(super) highlighted: Option<&'a str>,
     /// Whether to say who has thrown in the open round, and not what they threw in the last.
     pub(super) is_round_open: bool,
+    /// Whether the last round was a play-off. Its gains are left out, since they are not points.
+    pub(super) was_play_off: bool,
 }
 
 impl Table<'_> {
@@ -104,7 +106,7 @@ impl Table<'_> {
         text::put(buffer, place, number(entrant.place));
         text::put(buffer, points, number(entrant.points).bold());
         text::put(buffer, note, self.note(entrant).into());
-        if !self.is_round_open && entrant.last_gain() > 0 {
+        if !self.is_round_open && !self.was_play_off && entrant.last_gain() > 0 {
             let gained = format!("+{}", entrant.last_gain()).fg(look::GREEN);
             text::put(buffer, gain, Line::from(gained).right_aligned());
         }

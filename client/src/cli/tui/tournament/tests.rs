@@ -279,6 +279,19 @@ fn a_free_for_all_is_drawn_at_every_size() {
 }
 
 #[test]
+fn a_play_off_is_named_and_its_gains_do_not_pass_for_points() {
+    let mut view = settled(6, v1::Decide::Last);
+    view.state.rounds = 2;
+    view.state.entrants[4].points = view.state.entrants[5].points;
+    let screen = screen(&view);
+    assert!(
+        screen.contains("Finn comes last, after a play-off."),
+        "{screen}"
+    );
+    assert!(!screen.contains('+'), "{screen}");
+}
+
+#[test]
 fn every_name_fits_or_is_counted() {
     for size in [30, 100, 1000] {
         for view in [lobby(size), after_a_round(size)] {

@@ -83,7 +83,7 @@ fn a_learning_bot_says_what_it_expected_and_then_how_often_it_was_right() {
         .complete(Outcome::Loss);
     assert!(
         game.screen()
-            .contains("It guessed right 2 times in 3; chance gets 1 in 3.")
+            .contains("It made 3 guesses, and got 2 right. Chance gets 1 in 3.")
     );
     game.check_every_size_and_look();
 }
@@ -112,7 +112,7 @@ fn a_bot_that_does_not_learn_expects_nothing() {
     game.round(Rock, Rock).wait(A_WHILE);
     assert!(!game.screen().contains("It threw"));
     game.complete(Outcome::Draw);
-    assert!(!game.screen().contains("guessed"));
+    assert!(!game.screen().contains("guess"));
 }
 
 #[test]
