@@ -85,10 +85,10 @@ def test_picture(ada, server):
     for number, throw in enumerate(["Rock", "Paper", "Scissors"] * 9, start=1):
         ada.press(throw)
         ada.sees(f"Round {number + 1} of 30")
-        is_foreseen = throw == "Paper" and "It expected paper" in ada.text(".told")
+        is_foreseen = throw == "Paper" and "expected paper" in ada.text(".told")
         if number > 6 and is_foreseen:
             break
-    ada.is_told("It expected paper")
+    ada.is_told("The robot expected paper")
     time.sleep(REVEAL_SECONDS)
     picture = Image.open(io.BytesIO(ada.driver.get_screenshot_as_png()))
     picture.convert("RGB").quantize(128).save("docs/page.png", optimize=True)

@@ -27,24 +27,24 @@ def test_each_forecast_is_shown_and_counted_through_a_reload(ada, server):
     ada.open(server, "/?bot=frequency&rounds=3").control("Rock")
     assert ada.run(READ_THOUGHT) == []
     ada.press("Rock")
-    ada.is_told("Frequency bot wins the round. It expected rock. Score 0 to 1.")
+    ada.is_told("wins the round. The robot expected rock. Score 0 to 1.")
     assert ada.run(READ_THOUGHT) == ["rock", "icon-check"]
 
     ada.press("Scissors")
     ada.is_told("Score 1 to 1")
     ada.driver.refresh()
-    ada.is_told("You win the round! It expected rock. Score 1 to 1.")
+    ada.is_told("You win the round! The robot expected rock. Score 1 to 1.")
     assert ada.run(READ_THOUGHT) == ["rock", "icon-close"]
 
     ada.press("Rock")
-    ada.is_told("You lose the match. Paper covers rock. It expected rock.")
+    ada.is_told("You lose the match. Paper covers rock. The robot expected rock.")
     ada.is_told("It guessed right 2 times out of 3 (67%).")
     ada.is_told("Chance would give 1 in 3 (33%).")
 
 
 def test_a_bot_that_knows_nothing_yet_throws_at_random(ada, server):
     ada.open(server, "/?bot=markov&rounds=1").press("Rock")
-    ada.is_told("It threw at random.")
+    ada.is_told("The robot threw at random.")
     ada.is_told("It made no guess in this match")
     assert ada.run(READ_THOUGHT) == ["die"]
 

@@ -199,8 +199,8 @@ test("a space parts two sentences, unless the first ends in a full-width stop", 
 
 test("a round's forecast names the throw that was expected, or says that there was none", () => {
   useTexts(ENGLISH, "en");
-  assert.equal(describeForecast({ forecast: "spock" }), "It expected Spock.");
-  assert.equal(describeForecast({}), "It threw at random.");
+  assert.equal(describeForecast({ forecast: "spock" }), "The robot expected Spock.");
+  assert.equal(describeForecast({}), "The robot threw at random.");
 });
 
 test("a match's forecasts stand beside the chance of its game", () => {
