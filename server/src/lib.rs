@@ -42,6 +42,7 @@ mod event_log;
 mod lock;
 mod matches;
 mod metrics;
+mod open_files;
 mod ratings;
 mod reload;
 mod request_reader;
@@ -55,6 +56,7 @@ mod tournaments;
 mod transport;
 
 pub use config::{Bounds, Budgets, Config, data_directory};
+pub use open_files::raise_open_file_limit;
 pub use service::{ServeError, Service};
 pub use shared_key::{InvalidSharedKey, SharedKey};
 pub use shutdown::termination;

@@ -8,6 +8,8 @@ use std::net::{IpAddr, Ipv4Addr};
 /// How the names of containers' and virtual machines' interfaces begin, in lower case.
 const VIRTUAL_NAME_PREFIXES: &[&str] = &[
     "br-",
+    // macOS numbers its virtual machines' bridges from 100.
+    "bridge10",
     "cni",
     "docker",
     "lxc",
@@ -17,6 +19,7 @@ const VIRTUAL_NAME_PREFIXES: &[&str] = &[
     "virtualbox",
     "vmnet",
     "vmware",
+    "vnic",
 ];
 /// How the names of VPNs' interfaces begin, in lower case.
 const VPN_NAME_PREFIXES: &[&str] = &[
@@ -194,7 +197,7 @@ mod tests {
     }
 
     #[test]
-    fn the_adapters_of_virtual_machines_on_windows_come_after_the_real_one() {
+    fn the_adapters_of_virtual_machines_come_after_the_real_one() {
         for (name, mac) in [
             ("VMware Network Adapter VMnet8", ORDINARY_MAC),
             ("VirtualBox Host-Only Network", ORDINARY_MAC),
@@ -202,6 +205,8 @@ mod tests {
             ("vEthernet (Default Switch)", [0x00, 0x15, 0x5d, 1, 2, 3]),
             ("Ethernet 2", [0x0a, 0x00, 0x27, 0, 0, 0x11]),
             ("Ethernet 3", [0x00, 0x50, 0x56, 0xc0, 0, 8]),
+            ("bridge100", ORDINARY_MAC),
+            ("vnic0", ORDINARY_MAC),
         ] {
             let adapter = interface(name, mac, "192.168.56.1");
             assert!(!is_chosen_over_wifi(adapter), "{name}");

@@ -12,7 +12,7 @@ use ipnet::IpNet;
 use rps_core::{quantity::parse_duration, self_play::Kernel};
 use values::{bound, count, origin, positive_duration, proxy, public_address, size};
 
-use crate::shared_key::SharedKey;
+use crate::{open_files::raise_open_file_limit, shared_key::SharedKey};
 
 /// How many connections past `--max-connections` are kept for a moment, so that their calls can be
 /// told why they are refused. Further ones are closed at once.
@@ -351,29 +351,6 @@ impl Default for Config {
         let no_arguments = flags.get_matches_from(["defaults"]);
         Self::from_arg_matches(&no_arguments).expect("the defaults are valid")
     }
-}
-
-/// Raises the process's limit on open files towards `wanted`, and returns the limit that then
-/// holds.
-#[cfg(unix)]
-fn raise_open_file_limit(wanted: u64) -> u64 {
-    use rustix::process::{Resource, getrlimit, setrlimit};
-
-    // In both the current and the maximum limit on open files, None means that there is no limit.
-    let mut limit = getrlimit(Resource::Nofile);
-    let reachable = limit.maximum.unwrap_or(u64::MAX).min(wanted);
-    if limit.current.unwrap_or(u64::MAX) < reachable {
-        limit.current = Some(reachable);
-        // If the system refuses, the limit that is read below is simply the old one.
-        _ = setrlimit(Resource::Nofile, limit);
-    }
-    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
-}
-
-/// Returns `wanted`, because only Unix limits how many sockets a process may have open.
-#[cfg(not(unix))]
-fn raise_open_file_limit(wanted: u64) -> u64 {
-    wanted
 }
 
 /// How many cores this process may use.

@@ -250,10 +250,10 @@ fn create_scratch_folder() -> io::Result<TempDir> {
     builder.prefix("rps-arena-");
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    // The sandbox's watch knows a program's files by the paths that the kernel gives, which are
-    // absolute and have no links in them.
+    // The sandbox's watch and a program's errors name its files by the paths that the kernel gives,
+    // which are absolute and have no links in them. On macOS, the temporary folder is behind a link.
     let parent = std::env::temp_dir();
-    if cfg!(target_os = "linux") {
+    if cfg!(unix) {
         return builder.tempdir_in(parent.canonicalize()?);
     }
     builder.tempdir_in(parent)

@@ -37,8 +37,12 @@ const KAGGLE_OVERTIME: Duration = Duration::from_secs(60);
 const BUILD_FOLDER: &str = "_rps";
 /// What `adapter.py` prints before the line at which the arena stopped a bot.
 const STOPPED_AT: &str = "Stopped at:\n";
-/// A Linux executable begins with these bytes.
-const ELF_SIGNATURE: &[u8] = b"\x7fELF";
+/// An executable begins with these bytes: those of Mach-O on macOS, and of ELF on any other Unix.
+const BINARY_SIGNATURE: &[u8] = if cfg!(target_os = "macos") {
+    b"\xcf\xfa\xed\xfe"
+} else {
+    b"\x7fELF"
+};
 
 /// What keeps hand-ins from the user's files and from each other.
 pub(super) enum Isolation {
@@ -319,9 +323,9 @@ fn is_executable(path: &Path) -> io::Result<bool> {
     }
     let mut start = Vec::new();
     fs::File::open(path)?
-        .take(ELF_SIGNATURE.len() as u64)
+        .take(BINARY_SIGNATURE.len() as u64)
         .read_to_end(&mut start)?;
-    // Object files and libraries are ELF too, but they have an extension.
-    let is_binary = start == ELF_SIGNATURE && path.extension().is_none();
+    // Object files and libraries begin in the same way, but they have an extension.
+    let is_binary = start == BINARY_SIGNATURE && path.extension().is_none();
     Ok(is_binary || start.starts_with(b"#!"))
 }
