@@ -1,7 +1,7 @@
 //! The entry points of the fuzz targets. This module exists only under `--cfg fuzzing`, and is no
 //! part of the library's API.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, net::IpAddr};
 
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
@@ -12,10 +12,11 @@ use tonic::{Status, body::Body};
 
 use crate::{
     accounts::paging::List,
+    admission::Source,
     config::Config,
     shared_key::{PresentedKey, SharedKeys},
     store, text_file,
-    transport::{connect, correlation, origin},
+    transport::{connect, correlation, origin, page},
 };
 
 /// Converts the body of a Connect request, which arrives in these `pieces`, to gRPC's
@@ -54,6 +55,17 @@ pub fn logged_ids(headers: &HeaderMap) -> (Option<String>, Option<&str>) {
     let request_id = correlation::request_id(headers);
     let trace_id = correlation::trace_id(headers);
     (request_id, trace_id)
+}
+
+/// The address that a call from `peer` is counted against, and whether it is a visitor's.
+pub fn caller(peer: IpAddr, headers: &HeaderMap, config: &Config) -> (IpAddr, bool) {
+    let source = Source::of(peer, headers, config);
+    (source.address, source.caller.is_visitor())
+}
+
+/// The link that the page's QR codes would start with, for this request.
+pub fn page_root(request: &Request<()>, config: &Config) -> Option<String> {
+    page::root_url(request, config, false)
 }
 
 /// Parses `contents` as a `--shared-key-file`. Returns how many keys it has, and whether the

@@ -1,20 +1,30 @@
 //! The entry points of the fuzz targets. This module exists only under `--cfg fuzzing`, and is no
 //! part of the library's API.
 
-use std::{io::Read, ops::ControlFlow, path::PathBuf, time::Duration};
+use std::{
+    io::{self, Read},
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use rps_core::{Throw, Variant};
 use tokio::io::{AsyncBufRead, AsyncRead};
 
 use crate::{
     cli::{
-        arena::parsers,
+        arena::{
+            log, parsers,
+            report::{self, Report, Results},
+        },
         input::{
             Invitation,
             throw_list::{self, InvalidList},
             throw_stream,
         },
+        load::{scenario, tokens::PlayerTokens},
         program::{self, ErrorOutput, Fault},
+        progress::ProgressFile,
     },
     connection::Address,
 };
@@ -130,4 +140,40 @@ pub fn notebook_scripts(json: &str) -> Option<Vec<(String, usize)>> {
 /// The place in `bot.py` that a program's error output blames.
 pub fn failed_line(errors: &str) -> Option<String> {
     parsers::failed_line(errors)
+}
+
+/// Unpacks each hand-in of a class's export to a numbered folder in `target`. Returns the full paths
+/// of the students' files, leaving out any hand-in that is refused.
+pub fn unpack_export(export: &Path, target: &Path) -> io::Result<Vec<PathBuf>> {
+    parsers::unpack_export(export, target)
+}
+
+/// The report on an arena's log, as text for a terminal and as a web page.
+pub fn arena_report(path: &Path) -> Result<(String, String), String> {
+    let mut results = Results::new(true);
+    let read = log::read(path, |entry| results.add(entry));
+    read.map_err(|failure| failure.message().unwrap_or_default().to_string())?;
+    if results.matches_played == 0 {
+        return Err("the log has no matches".into());
+    }
+    Ok(report::in_every_format(&Report::new(&results)))
+}
+
+/// Reads a load scenario, and returns how many connections and workers it would have.
+pub fn load_scenario(path: &Path) -> Result<(u32, u32), String> {
+    let plan = scenario::read(path)?;
+    _ = plan.duration();
+    let workers = plan.workloads.iter().map(|workload| workload.workers());
+    Ok((plan.connections(), workers.sum()))
+}
+
+/// Reads a file of `--player-tokens`.
+pub fn player_tokens(path: &Path) -> Result<(), String> {
+    PlayerTokens::read(path).map(drop)
+}
+
+/// Opens a `progress.json`, and returns the player's name and the warnings about the file.
+pub fn progress(path: &Path) -> (String, Vec<String>) {
+    let file = ProgressFile::at(Some(path.to_owned()));
+    (file.progress().name.clone(), file.close())
 }

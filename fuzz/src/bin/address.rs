@@ -42,9 +42,11 @@ fn check_found_in_a_chat_message(text: &str, forms: &AddressForms) {
     if !starts_like_a_host || !forms.host.chars().all(is_host_character) {
         return;
     }
-    let message = format!("Come and play: {}/K7QM2X!", forms.text);
-    let expected = (Some(forms.text.clone()), "K7QM2X".to_owned());
-    assert_eq!(invitation(&message), Some(expected), "{text:?}");
+    let expected = Some((Some(forms.text.clone()), "K7QM2X".to_owned()));
+    for path in ["", "/games/rps"] {
+        let message = format!("Come and play: {}{path}/K7QM2X!", forms.text);
+        assert_eq!(invitation(&message), expected, "{message:?}");
+    }
 }
 
 /// Checks that the address's URL is valid, and has its host and a port.

@@ -23,7 +23,7 @@ enum Kind {
     TwoWayStream,
 }
 
-const RPCS: [(&str, Kind); 7] = [
+const RPCS: [(&str, Kind); 12] = [
     ("GameService/CreateMatch", Kind::Unary),
     ("GameService/GetLeaderboard", Kind::Unary),
     ("TournamentService/GetTournament", Kind::Unary),
@@ -31,6 +31,11 @@ const RPCS: [(&str, Kind); 7] = [
     ("GameService/RunSelfPlay", Kind::ServerStream),
     ("GameService/TakeSeat", Kind::ServerStream),
     ("GameService/PlayMatch", Kind::TwoWayStream),
+    ("GameService/SubmitThrow", Kind::Unary),
+    ("GameService/GetInvitation", Kind::Unary),
+    ("TournamentService/CreateTournament", Kind::Unary),
+    ("TournamentService/SubmitTournamentThrow", Kind::Unary),
+    ("TournamentService/WatchTournament", Kind::ServerStream),
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -28,7 +28,7 @@ mod interruption;
 mod listener;
 pub(crate) mod metrics_page;
 pub(crate) mod origin;
-mod page;
+pub(crate) mod page;
 mod peer;
 mod preview;
 pub(crate) mod ready_made;

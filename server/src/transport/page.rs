@@ -169,7 +169,7 @@ pub(super) fn looks_like_join_code(text: &str) -> bool {
 
 /// Returns the URL of the page's root, with a slash at its end, or `None` if the server's address
 /// is not known. The query cannot change the host, so a QR code cannot lead elsewhere.
-fn root_url<B>(request: &Request<B>, config: &Config, is_tls: bool) -> Option<String> {
+pub(crate) fn root_url<B>(request: &Request<B>, config: &Config, is_tls: bool) -> Option<String> {
     // A proxy may end TLS and strip a path, neither of which this server can see. The page then
     // asks with `?https&root=/PATH/`.
     let query: Vec<&str> = request.uri().query().unwrap_or("").split('&').collect();

@@ -28,8 +28,29 @@ pub(crate) use tournament::Tournament;
 /// The parsers of what students hand in and print, for the fuzz targets.
 #[cfg(fuzzing)]
 pub(crate) mod parsers {
+    use std::{
+        io,
+        path::{Path, PathBuf},
+    };
+
     pub(crate) use super::hand_ins::{enclosed_path, owners, scripts, split_number};
-    use super::{entrants, hand_ins::StudentFile, language::Language};
+    use super::{
+        entrants,
+        hand_ins::{self, StudentFile},
+        language::Language,
+    };
+
+    pub(crate) fn unpack_export(export: &Path, target: &Path) -> io::Result<Vec<PathBuf>> {
+        let class = hand_ins::read_class(export, |_| false)?;
+        let mut paths = Vec::new();
+        for (index, hand_in) in class.hand_ins.iter().enumerate() {
+            let folder = target.join(index.to_string());
+            if let Ok(unpacked) = hand_ins::unpack(hand_in, &folder) {
+                paths.extend(unpacked.files.iter().map(|file| folder.join(&file.path)));
+            }
+        }
+        Ok(paths)
+    }
 
     pub(crate) fn failed_line(errors: &str) -> Option<String> {
         let files = [StudentFile::new("bot.py".into(), "bot.py".into())];
