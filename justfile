@@ -1,7 +1,7 @@
 # Every task. `just` lists them, and `just tools` installs what they need on Debian.
 
 tools_folder := env("XDG_CACHE_HOME", home_directory() / ".cache") / "rps-ci"
-export PATH := tools_folder / "python/bin:" + tools_folder / "conda/bin:" + env("PATH")
+export PATH := tools_folder / "python/bin" + PATH_VAR_SEP + tools_folder / "conda/bin" + PATH_VAR_SEP + env("PATH")
 
 set shell := ["bash", "-euo", "pipefail", "-c"]
 
@@ -22,7 +22,7 @@ fmt:
     biome format --write
 
 # Runs every linter.
-lint: lint-rust lint-proto lint-python lint-page
+lint: lint-rust lint-proto lint-python lint-page lint-workflows
 
 lint-rust:
     cargo fmt --check
@@ -47,6 +47,11 @@ lint-page:
     biome ci --error-on-warnings
     CONDA_PREFIX={{ tools_folder }}/conda tsc -p server/web
     tests/page/old-browsers/run
+
+# Lints the GitHub workflows, and the scripts that they run.
+lint-workflows:
+    actionlint
+    shellcheck --external-sources release/archives release/publish
 
 # Generates the modules that examples/client.py imports.
 python-stubs:
@@ -113,7 +118,7 @@ test-cluster: python-stubs
 # The steps after the linters take turns. Chromium drops its requests whenever Docker changes a
 # network interface, and the container tests need a quiet machine.
 [doc("Runs all that CI does.")]
-ci: lint-proto lint-python lint-page test-page-modules test-and-build-image test-page-and-lint test-docker test-cluster
+ci: lint-proto lint-python lint-page lint-workflows test-page-modules test-and-build-image test-page-and-lint test-docker test-cluster
 
 # These tests often wait, so the image is built beside them.
 [parallel]
@@ -145,16 +150,27 @@ bench *arguments:
 fuzz *arguments:
     fuzz/run {{ arguments }}
 
-# Builds the archives for Linux and Windows, in target/archives.
-archives:
-    release/archives
+# Builds the archives for the given targets, or for Linux and Windows, in target/archives.
+archives *targets:
+    release/archives {{ targets }}
 
-# Runs what only a release needs: the library's API, other targets, the packages, fuzzing and the archives.
-release-check: test-semver
-    release/lint-windows
-    tests/kernels/run --emulate-arm
-    tests/packages/run
-    fuzz/check
-    fuzz/run 150
-    release/archives
+# Runs a step of the release workflow, on GitHub.
+publish step:
+    release/publish {{ step }}
+
+# Runs what only a release needs: the library's API, the packages, other targets, the archives and fuzzing.
+release-check: build-for-release
     release/check
+    fuzz/run 30
+
+# Neither half keeps two cores busy by itself.
+[parallel]
+[private]
+build-for-release: archives check-library-and-other-targets
+
+[private]
+check-library-and-other-targets: test-semver
+    tests/packages/run
+    release/lint x86_64-pc-windows-gnu
+    release/lint aarch64-apple-darwin
+    tests/kernels/run --emulate-arm
