@@ -51,7 +51,7 @@ lint-page:
 # Lints the GitHub workflows, and the scripts that they run.
 lint-workflows:
     actionlint
-    shellcheck --external-sources release/archives release/publish
+    shellcheck --external-sources release/archives release/lint release/publish
 
 # Generates the modules that examples/client.py imports.
 python-stubs:

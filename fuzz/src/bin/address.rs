@@ -14,7 +14,7 @@ fn fuzz(text: &str) {
     let Some(forms) = address(text) else { return };
     // The address as it is shown must parse back to the same address.
     assert_eq!(address(&forms.text).as_ref(), Some(&forms), "{text:?}");
-    check_found_in_a_chat_message(text, &forms);
+    check_found_in_a_chat_message(&forms);
     check_url(text, &forms);
     check_file_stem(text, &forms);
 }
@@ -31,7 +31,7 @@ fn check_as_invitation(text: &str) {
 }
 
 /// Checks that an invitation to the address is found in the middle of a sentence.
-fn check_found_in_a_chat_message(text: &str, forms: &AddressForms) {
+fn check_found_in_a_chat_message(forms: &AddressForms) {
     // Any other punctuation is taken to belong to the sentence, and no real host has it.
     let is_host_character =
         |character: char| character.is_alphanumeric() || ".-_:%".contains(character);

@@ -1,11 +1,11 @@
-//! Fuzzes the reading of what the arena is given: the names in an export, a notebook's cells, a
-//! program's error output and `--memory`. Each parser gets the whole input, as text.
+//! Fuzzes the reading of what the arena is given: the names in an export, a notebook's cells and a
+//! program's error output. Each parser gets the whole input, as text.
 #![no_main]
 
 use std::path::Component;
 
 use rps_client::cli::fuzzing::{
-    export_owners, failed_line, notebook_scripts, resubmission, size, zipped_path,
+    export_owners, failed_line, notebook_scripts, resubmission, zipped_path,
 };
 use serde_json::json;
 
@@ -15,7 +15,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check_names(&text);
     check_notebook(&text);
     check_error_output(&text);
-    check_size(&text);
 });
 
 fn check_zipped_path(name: &str) {
@@ -62,12 +61,4 @@ fn check_error_output(text: &str) {
     assert!(failed_line(text).is_none() || text.contains("bot.py"));
     let blamed = failed_line(&format!("bot.py:7: error\n{text}"));
     assert_eq!(blamed.as_deref(), Some("line 7 of bot.py"));
-}
-
-/// A size is shown exactly, or rounded down to a mebibyte.
-fn check_size(text: &str) {
-    if let Some((bytes, shown)) = size(text) {
-        let (read_back, _) = size(&shown).unwrap();
-        assert!(read_back.abs_diff(bytes) <= 1 << 20, "{shown}");
-    }
 }

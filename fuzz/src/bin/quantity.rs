@@ -1,4 +1,4 @@
-//! Compares the parsers of counts and durations with reference ones that use big integers, and so
+//! Compares the parsers of counts, sizes and durations with reference ones that use big integers, and so
 //! cannot overflow. It also checks that what is formatted parses back.
 #![no_main]
 
@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 use rps_core::quantity::{
-    format_count, format_duration, parse_count_up_to, parse_duration, parse_rate, parse_u32,
-    parse_u64,
+    format_count, format_duration, format_size, parse_count_up_to, parse_duration, parse_rate,
+    parse_size, parse_u32, parse_u64,
 };
 
 /// The most digits after the point that a number may have, not counting trailing zeros.
@@ -38,6 +38,7 @@ fn fuzz(input: &[u8]) {
     let number = rps_fuzz::number(input);
 
     check_count(&text, number);
+    check_size(&text);
     assert_eq!(
         parse_duration(&text).ok(),
         reference_duration(&text),
@@ -48,6 +49,7 @@ fn fuzz(input: &[u8]) {
     }
 
     assert_eq!(parse_u64(&format_count(number)), Ok(number));
+    assert_eq!(parse_size(&format_size(number)), Ok(number));
     let duration = Duration::from_nanos(number);
     assert_eq!(parse_duration(&format_duration(duration)), Ok(duration));
 }
@@ -64,6 +66,21 @@ fn check_count(text: &str, max: u64) {
         expected_up_to_max,
         "{text:?}"
     );
+}
+
+/// Checks that an accepted size is its number times its unit, and that any count is a size.
+fn check_size(text: &str) {
+    let text = text.trim();
+    let Ok(bytes) = parse_size(text) else {
+        assert_eq!(reference_count(text), None, "{text:?}");
+        return;
+    };
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = text[number.len()..].to_ascii_lowercase();
+    let power = "bkmgt".find(unit.chars().next().unwrap_or('b')).unwrap();
+    let number = Fraction::parse(number.replace(',', "").trim()).unwrap();
+    let expected = (number.numerator << (10 * power)) / number.denominator;
+    assert_eq!(BigUint::from(bytes), expected, "{text:?}");
 }
 
 /// The exact value of a decimal number.

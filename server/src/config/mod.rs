@@ -184,7 +184,7 @@ pub struct Config {
     #[arg(long, env = "RPS_MAX_SELF_PLAY_THREADS", value_name = "N", value_parser = count::<4096>)]
     pub max_self_play_threads: Option<u32>,
 
-    /// Let self-play compete with matches for the cores, rather than give way to them
+    /// Let self-play compete with matches for the cores, rather than give way to them as it does on Linux
     #[arg(long, env = "RPS_SELF_PLAY_AT_FULL_PRIORITY", value_parser = BoolishValueParser::new())]
     pub self_play_at_full_priority: bool,
 

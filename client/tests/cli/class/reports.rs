@@ -65,8 +65,6 @@ fn a_built_in_opponent_has_no_card() {
 fn a_copy_that_fails_says_where_it_was_to_go() {
     let class = Class::of(&[("ada.sh", "rm -r \"$TMPDIR\"/rps-arena-*; yes rock")]);
     let failed = class.run("--class class --no-sandbox --against rock --jobs 1");
-    failed.fails(
-        1,
-        &format!("cannot copy ada.sh to {}", class.path("tmp").display()),
-    );
+    let folder = class.path("tmp").canonicalize().unwrap();
+    failed.fails(1, &format!("cannot copy ada.sh to {}", folder.display()));
 }
