@@ -60,6 +60,7 @@ def test_six_friends_settle_who_pays_each_in_their_language(ada, bo, server, tmp
     others = ["Cy", "Di", "Ed", "Flo"]
     tokens = join_by_calls(server, code, *others)
     ada.sees("6 players")
+    bo.is_told("Whoever beats the fewest players pays. If you don't throw in time")
     ada.press("Start")
     throw_by_calls(server, tokens, ["paper"] * 4)
     bo.press("Rock")
@@ -70,17 +71,44 @@ def test_six_friends_settle_who_pays_each_in_their_language(ada, bo, server, tmp
     ada.is_told("It's a tie, so you throw again.")
     ada.press("Scissors")
     bo.press("Paper")
-    ada.is_told("Bo pays!")
+    ada.is_told("Bo pays! There was a tie, so it went to a play-off.")
     bo.is_told("Jij betaalt!")
-    hands = {"Ada": "Scissors", "Bo": "Paper"} | dict.fromkeys(others, "Paper")
+    hands = {"Ada": "Scissors", "Bo": "Paper"} | dict.fromkeys(others, None)
     for tab, sign in [(ada, "spared"), (bo, "pays")]:
         sees_sign(tab, sign)
         eventually(lambda tab=tab: tab.run(READ_HANDS) == hands, tab.text)
 
+    bo.press("See everyone")
+    bo.is_told("There was a tie, so it went to a play-off.")
+
+    # The same six come back, and the lobby still lets in one who missed the first.
     ada.press("Go again")
-    join_by_calls(server, wait_for(server, tokens[0], "nextCode"), *others)
+    next_code = wait_for(server, tokens[0], "nextCode")
+    join_by_calls(server, next_code, *others)
+    ada.sees("6 players")
+    join_by_calls(server, next_code, "Gus")
+    ada.sees("7 players")
+    ada.press("Start")
     for tab in [ada, bo]:
-        tab.sees("Whoever beats the fewest players is picked.", ".told")
+        tab.sees("Whoever beats the fewest players pays.", ".told")
+
+
+def test_a_host_who_plays_reaches_the_controls_before_throwing(ada, server):
+    terms = {"format": FREE_FOR_ALL, "players": 2, "turnTime": "90s", "pause": "0s"}
+    created = server.call("CreateTournament", **terms)
+    mine, _ = join_by_calls(server, created["code"], "Ada", "Bo")
+    ada.store(server, {"rps.tournaments": [created | {"entrantToken": mine}]})
+    ada.open(server, f"/{created['code']}").control("Rock")
+    ada.press("Pause or end it")
+    ada.press("Pause")
+    ada.sees("Paused", "h1")
+    ada.press("Back")
+    ada.control("Rock")
+    ada.press("Leave")
+    ada.find("//dialog/button[.='Pause or end it']").click()
+    ada.press("End it")
+    ada.press("End it now")
+    ada.sees("The tournament was ended")
 
 
 def test_a_typed_question_asks_for_the_first_or_the_last(ada, server):

@@ -212,6 +212,7 @@ def test_the_habit_at_the_end_draws_on_remembered_rounds(ada, server):
     ada.store(server, {"rps.progress": PROGRESS})
     ada.open(server, "/?bot=champion&rounds=1").press("Rock")
     ada.is_told("You threw rock 13 times out of 13; chance would give about 4.")
+    ada.is_told("That counts your earlier matches too.")
 
 
 def test_the_name_length_and_variant_outlast_the_page(ada, server):

@@ -162,6 +162,11 @@ def test_an_invitation_and_what_can_go_wrong(walk, server, proxy, start_server):
     walk.check("unfair", "unfair.theirThrowChanged")
 
     walk.server = server
+    seat = {"id": "seat", "token": "f" * 32, "start": {}}
+    walk.store(seats=[seat | {"fault": "unfair.roundsMissing"}])
+    walk.open("/#match/seat")
+    walk.check("lost-rounds", "restored.advice")
+
     walk.store(name="")
     walk.open("/?bot=rock")
     walk.sees("match.player.ready")

@@ -3,6 +3,7 @@
 // A stream holds the seat and carries every commitment. Beside it, a GetMatch long poll waits for each change,
 // because Safari and some proxies hold back a streamed chunk, but not an answer that has ended.
 
+import { ROUNDS_MISSING } from "../state/audit.js";
 import { apply, initialState, isCaughtUp, isChallenge, mergeSavedSeat } from "../state/match.js";
 import { historyFor, record, roundsInHistory } from "../state/progress.js";
 import { roundsIn } from "../state/rules.js";
@@ -204,7 +205,8 @@ export class MatchConnection extends EventTarget {
       const opponent = started?.opponentName ?? this.seat.opponent;
       // A challenger comes back by the link in the chat, which must lead to their own seat and not to the free one.
       const code = waiting?.code && isChallenge(this.seat.start) ? waiting.code : this.seat.code;
-      changeSeat(this.seat, { taken: true, opponent, code, over: Boolean(finished || fault), open, fault });
+      const over = fault ? fault !== ROUNDS_MISSING : Boolean(finished);
+      changeSeat(this.seat, { taken: true, opponent, code, over, open, fault, unknownSince: undefined });
       record(this.seat, this.state);
     }
     this.dispatchEvent(new Event("change"));

@@ -1,7 +1,7 @@
 // A tournament as the projector shows it, with the host's buttons if this browser opened the tournament.
 
 import { lastPairing } from "../state/bracket.js";
-import { chosenName, isQuestion, isSmallGroup } from "../state/free-for-all.js";
+import { chosenName, hadPlayOff, isQuestion, isSmallGroup } from "../state/free-for-all.js";
 import { THROWS } from "../state/rules.js";
 import { resultsCsv } from "../state/standings.js";
 import { bracket } from "../view/bracket.js";
@@ -256,6 +256,7 @@ function statusOf(tournament) {
     phase === "open" && !isQuestion(tournament) && terms,
     phase === "playing" && t(joinable ? "bigScreen.joinCode" : "bigScreen.watchCode", { code }),
     phase === "finished" && terms,
+    phase === "finished" && hadPlayOff(tournament) && t("freeForAll.wentToPlayOff"),
     finalDecision === "lot" && t("bigScreen.finalByCoinToss"),
     finalDecision === "timed_out" && t("bigScreen.finalByTime"),
   ];

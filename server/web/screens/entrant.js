@@ -14,6 +14,7 @@ import { shownTitle } from "../view/tournament-words.js";
 import { isKeptAwake } from "../view/wake-lock.js";
 import { formatTimeLeft, shownName } from "../view/words.js";
 
+/** @import { Child } from "../view/dom.js" */
 /** @import { Context } from "./navigation.js" */
 /** @import { Sight } from "./tournament.js" */
 
@@ -113,13 +114,15 @@ export class EntrantScreen {
  * @param {string} entrantToken
  * @param {HTMLElement} complaint Where it says why, if the call fails.
  * @param {string} [advice]
+ * @param {Child} [otherWay] A button for what the player may want instead.
  */
-export function askToLeave(entrantToken, complaint, advice) {
+export function askToLeave(entrantToken, complaint, advice, otherWay) {
   const leave = reportingTo(complaint, () => call("LeaveTournament", { entrantToken }));
   openDialog(
     t("entrant.leaveTitle"),
     advice && html("p", {}, advice),
     dismissButton(t("button.stay"), "primary"),
+    otherWay,
     button(t("button.leaveNow"), leave),
   );
 }

@@ -29,7 +29,8 @@ import { navigate } from "./navigation.js";
 /**
  * @typedef {object} Player
  * @property {string} entrantToken
- * @property {() => void} seeEveryone
+ * @property {boolean} isHost
+ * @property {() => void} seeEveryone Shows the big screen, which has the host's controls.
  * @property {() => Promise<void>} [playAgain] Opens the next tournament. Only the host has it.
  */
 
@@ -51,7 +52,8 @@ export class FreeForAllScreen {
 
     this.title = html("span", { dir: "auto" });
     this.subtitle = html("small");
-    this.everyoneButton = iconButton(t("entrant.seeEveryoneButton"), "list", player.seeEveryone);
+    const everyoneLabel = t(player.isHost ? "freeForAll.hostControlsButton" : "entrant.seeEveryoneButton");
+    this.everyoneButton = iconButton(everyoneLabel, "list", player.seeEveryone);
     this.scores = html("div", { class: "scores" });
     this.arena = new RoundArena(state, signal, () => this.onReveal());
     this.hint = html("p", { class: "hint", "aria-live": "polite" });
@@ -165,7 +167,9 @@ export class FreeForAllScreen {
     if (this.sight.state.phase === "finished" || this.me.withdrawn) {
       navigate("./");
     } else {
-      askToLeave(this.player.entrantToken, this.complaint, t("freeForAll.leaveAdvice"));
+      const { entrantToken, isHost, seeEveryone } = this.player;
+      const controls = isHost && button(t("freeForAll.hostControlsButton"), seeEveryone);
+      askToLeave(entrantToken, this.complaint, t("freeForAll.leaveAdvice"), controls);
     }
   }
 
@@ -196,7 +200,7 @@ export class FreeForAllScreen {
     const title = shownTitle(state) ?? (round || t("tournament.title"));
     setText(this.title, title);
     setText(this.subtitle, title === round ? "" : round);
-    this.everyoneButton.hidden = this.canThrow();
+    this.everyoneButton.hidden = this.canThrow() && !this.player.isHost;
 
     this.drawScores();
     this.arena.draw(state, { me, group: isSmallGroup(state) ? everyone : undefined });

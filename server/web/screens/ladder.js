@@ -4,6 +4,7 @@ import { refreshAccountLadder } from "../connection/ladder.js";
 import { call, offers } from "../connection/rpc.js";
 import { habitIn } from "../state/habit.js";
 import { chosenTerms, historyFor, LADDER, roundsInHistory, rungOf, starsAt, starsFor } from "../state/progress.js";
+import { roundsIn } from "../state/rules.js";
 import { load } from "../state/saved.js";
 import { button, html, loadStyleSheet } from "../view/dom.js";
 import { face } from "../view/faces.js";
@@ -71,8 +72,10 @@ export async function ladderCard({ signal, server }) {
  */
 export async function debrief({ opponentName, variant }, finished, server) {
   await loadStyleSheet("ladder");
-  const found = habitIn(historyFor(opponentName, variant), variant);
-  const habit = found && describeHabit(found);
+  const history = historyFor(opponentName, variant);
+  const found = habitIn(history, variant);
+  const hasEarlierRounds = roundsInHistory(history) > roundsIn(finished.score);
+  const habit = found && sentences(describeHabit(found), hasEarlierRounds && t("bot.countsEarlierMatches"));
   if (finished.outcome === "loss") {
     return { habit, hint: hintAbout(botId(opponentName)) };
   }

@@ -2,9 +2,10 @@
 
 import { MatchConnection } from "../connection/match.js";
 import { call, RpcError, reasonOf } from "../connection/rpc.js";
+import { ROUNDS_MISSING } from "../state/audit.js";
 import { hasThrown, isChallenge } from "../state/match.js";
 import { letterOf, roundsIn, throwsOf } from "../state/rules.js";
-import { findSeat, forgetSeat, updateSeat } from "../state/saved.js";
+import { findSeat, forgetSeat, markSeatUnknown, updateSeat } from "../state/saved.js";
 import { button, html, icon, link, setText } from "../view/dom.js";
 import { playCue } from "../view/feedback.js";
 import { poster } from "../view/hands.js";
@@ -13,7 +14,7 @@ import { MatchView } from "../view/match.js";
 import { dismissButton, heading, notice, openDialog, rulesList } from "../view/parts.js";
 import { invitationCard } from "../view/share.js";
 import { Complaint, describeTerms, shownName } from "../view/words.js";
-import { navigate, startMatch } from "./navigation.js";
+import { navigate, refresh, startMatch } from "./navigation.js";
 
 /** @import { TextKey } from "../view/language.js" */
 /** @import { Debrief } from "../view/match.js" */
@@ -21,7 +22,7 @@ import { navigate, startMatch } from "./navigation.js";
 
 const RESIGN_TIMEOUT_MS = 3000;
 /** After an error with one of these reasons, a seat is not worth going back to. */
-const FINAL_REASONS = ["UNKNOWN_CODE", "UNKNOWN_TOKEN", "NOBODY_JOINED", "NO_REMATCH", "MATCH_DAMAGED"];
+const FINAL_REASONS = ["UNKNOWN_CODE", "NOBODY_JOINED", "NO_REMATCH", "MATCH_DAMAGED"];
 
 /**
  * Plays from the saved seat whose id is `context.argument`.
@@ -41,6 +42,8 @@ export async function playScreen(context) {
     const wasRefused = error instanceof RpcError && !seat.taken;
     if (wasRefused || FINAL_REASONS.includes(reasonOf(error))) {
       updateSeat(seat.id, { over: true });
+    } else if (reasonOf(error) === "UNKNOWN_TOKEN") {
+      markSeatUnknown(seat.id);
     }
     if (error instanceof RpcError && error.field === "bot.name") {
       throw new Complaint(t("error.link.unknownBot", { name: seat.start.bot?.name }));
@@ -100,7 +103,10 @@ export class MatchScreen {
   /** @private */
   draw() {
     const { state } = this.connection;
-    if (state.fault) {
+    if (state.fault === ROUNDS_MISSING) {
+      this.following.abort();
+      this.context.show(lostRoundsNotice(this.seat));
+    } else if (state.fault) {
       this.following.abort();
       playCue("alarm");
       this.context.show(unfairNotice(state.fault));
@@ -334,6 +340,24 @@ function describeWait(seat) {
     return { title, lines: [t("lobby.askedForRematch")] };
   }
   return { title: t("lobby.gettingReady"), lines: [] };
+}
+
+/**
+ * Lets the player forget the rounds that the server has lost, and go on from those that it has.
+ * @param {Seat} [seat]
+ * @returns {HTMLElement}
+ */
+function lostRoundsNotice(seat) {
+  function goOn() {
+    if (seat) {
+      updateSeat(seat.id, { fault: undefined, open: undefined, over: false });
+    }
+    refresh();
+  }
+
+  const advice = html("p", { role: "alert" }, t("restored.advice"));
+  const ways = [button(t("restored.goOnButton"), goOn, "primary"), link(t("button.home"), "./")];
+  return notice(poster("paper"), t(ROUNDS_MISSING), advice, ...ways);
 }
 
 /**

@@ -1,11 +1,11 @@
 // What is shown when an error stops a screen: what went wrong, and a way to go on.
 
 import { call, checkKeyCanBeSent, RpcError, reasonOf } from "../connection/rpc.js";
-import { load, save, signOut } from "../state/saved.js";
+import { currentAccount, load, save, signOut } from "../state/saved.js";
 import { button, codeInput, field, html, link } from "../view/dom.js";
 import { poster } from "../view/hands.js";
 import { t } from "../view/language.js";
-import { form, nameField, notice, signInOffer } from "../view/parts.js";
+import { dismissButton, form, nameField, notice, openDialog, signInOffer } from "../view/parts.js";
 import { Complaint, describeProblem } from "../view/words.js";
 import { codeInPath, refresh } from "./navigation.js";
 
@@ -39,7 +39,7 @@ function remedyFor(error) {
     case "SIGN_IN_REQUIRED":
       return link(t("account.signUp"), "./#account", "primary");
     case "UNKNOWN_PLAYER_TOKEN":
-      return button(t("remedy.signOut"), goOnAsGuest, "primary");
+      return button(t("remedy.signOut"), askToSignOut, "primary");
     case "TWO_PASSWORDS":
     case "PROXY_SIGN_IN":
       return button(t("button.tryAgain"), reloadWithoutKey, "primary");
@@ -60,8 +60,28 @@ function reloadWithoutKey() {
   location.reload();
 }
 
-function goOnAsGuest() {
-  signOut();
+/** Shows the secret code before it is erased, since it works again if the server is restored from a backup. */
+async function askToSignOut() {
+  const { secretCode } = await import("../view/secret.js");
+  const account = currentAccount();
+  if (!account) {
+    refresh();
+    return;
+  }
+  openDialog(
+    t("account.signOut.title"),
+    html("p", {}, t("account.signOut.advice")),
+    secretCode(account),
+    dismissButton(t("button.stay"), "primary"),
+    button(t("account.signOut.yes"), () => goOnAsGuest(account)),
+  );
+}
+
+/** @param {Account} shown The account whose code was shown. Another tab may have signed in to another since. */
+function goOnAsGuest(shown) {
+  if (currentAccount()?.token === shown.token) {
+    signOut();
+  }
   refresh();
 }
 

@@ -98,6 +98,11 @@ class TournamentScreen {
      */
     this.pastime = undefined;
     /**
+     * The round of a free-for-all that was open when the pastime began.
+     * @type {number | undefined}
+     */
+    this.pastimeRound = undefined;
+    /**
      * The watch code of the match that the viewer last left, so that a final is not forced on them again.
      * @type {string | undefined}
      */
@@ -200,8 +205,7 @@ class TournamentScreen {
    */
   async playAgain() {
     const state = /** @type {Tournament} */ (this.state);
-    const terms = sameTerms(this.everyone?.state ?? state);
-    const { code } = await createTournament({ ...terms, previousHostToken: this.viewer.hostToken });
+    const { code } = await createTournament({ ...sameTerms(state), previousHostToken: this.viewer.hostToken });
     await this.moveOnTo(code, state);
   }
 
@@ -285,8 +289,10 @@ class TournamentScreen {
     const latest = lastPairing(state);
     const finalCode = liveFinalCode(state);
     const isFinalDue = finalCode && finalCode !== this.dismissedWatchCode;
+    // A host may turn to the controls during their own turn, so only a later turn calls them back.
+    const isNewTurn = yourTurn && state.round !== this.pastimeRound;
     // A pastime ends as soon as the countdown to the entrant's next match begins.
-    if (seatToken || yourTurn || isFinalDue || latest?.startsIn !== undefined) {
+    if (seatToken || isNewTurn || isFinalDue || latest?.startsIn !== undefined) {
       this.pastime = undefined;
     }
     if (seatToken) {
@@ -312,7 +318,7 @@ class TournamentScreen {
     const [me] = entrants;
     const seeEveryone = () => this.startPastime(this.bigScreenScene(this.state ?? state, () => this.startPastime()));
     if (format === "free_for_all" && me.place) {
-      const player = { entrantToken, seeEveryone, playAgain: this.hostsPlayAgain() };
+      const player = { entrantToken, isHost: Boolean(hostToken), seeEveryone, playAgain: this.hostsPlayAgain() };
       return {
         key: "rounds",
         saysIfOffline: true,
@@ -376,6 +382,7 @@ class TournamentScreen {
    */
   startPastime(scene) {
     this.pastime = scene;
+    this.pastimeRound = this.state?.round;
     this.draw({ mayLinger: false });
   }
 

@@ -3,7 +3,7 @@
 import { call, reasonOf } from "../connection/rpc.js";
 import { isChallenge } from "../state/match.js";
 import { record } from "../state/progress.js";
-import { canGoBackTo, load, updateSeat } from "../state/saved.js";
+import { canGoBackTo, load, markSeatUnknown, updateSeat } from "../state/saved.js";
 import { html, icon } from "../view/dom.js";
 import { t } from "../view/language.js";
 import { OUTCOME_ICONS } from "../view/match.js";
@@ -12,14 +12,17 @@ import { botName, shownName } from "../view/words.js";
 const MAX_LINKS = 3;
 
 /**
- * Each link is shown at once, and is brought up to date when the server has said how its match stands.
+ * Each link is shown at once, and is brought up to date when the server has said how its match stands. A seat that
+ * the server did not know last time is asked about too, and gets its link back only if the server now does.
  * @param {AbortSignal} signal
  * @returns {HTMLElement[]}
  */
 export function unfinishedMatchLinks(signal) {
-  const seats = load("seats").filter(canGoBackTo).slice(0, MAX_LINKS);
-  return seats.map((seat) => {
-    const element = html("div", { "aria-live": "polite" }, unfinishedLink(seat));
+  const seats = load("seats").filter(canGoBackTo);
+  const known = seats.filter((seat) => !seat.unknownSince).slice(0, MAX_LINKS);
+  const unknown = seats.filter((seat) => seat.unknownSince).slice(0, MAX_LINKS);
+  return [...known, ...unknown].map((seat) => {
+    const element = html("div", { "aria-live": "polite", hidden: unknown.includes(seat) }, unfinishedLink(seat));
     bringUpToDate(element, seat, signal);
     return element;
   });
@@ -89,10 +92,14 @@ async function bringUpToDate(element, savedSeat, signal) {
     ({ state } = await call("GetMatch", { token: savedSeat.token, afterRound }, { signal }));
   } catch (error) {
     if (reasonOf(error) === "UNKNOWN_TOKEN") {
-      updateSeat(savedSeat.id, { over: true });
+      markSeatUnknown(savedSeat.id);
       element.remove();
     }
     return;
+  }
+  if (savedSeat.unknownSince) {
+    updateSeat(savedSeat.id, { unknownSince: undefined });
+    element.hidden = false;
   }
   const seat = { ...savedSeat, opponent: state.started?.opponentName, code: state.waiting?.code ?? savedSeat.code };
   record(seat, state);

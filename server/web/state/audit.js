@@ -4,6 +4,8 @@
 import { isComplete, outcomeByScore, outcomeOf, roundsIn, scoreAfter, throwsOf } from "./rules.js";
 import { sha256 } from "./sha256.js";
 
+/** The one fault that an honest server can have, after a restore from a backup. */
+export const ROUNDS_MISSING = "unfair.roundsMissing";
 const THEIRS_CHANGED = "unfair.theirThrowChanged";
 const MINE_CHANGED = "unfair.yourThrowChanged";
 const WRONG_SCORE = "unfair.wrongScore";
@@ -45,7 +47,7 @@ export function audit(state, event) {
  */
 function auditStart(state, started, roundsSeen) {
   if ((started.roundsPlayed ?? 0) < roundsSeen) {
-    return "unfair.roundsMissing";
+    return ROUNDS_MISSING;
   }
   const before = state.started;
   if (before && FIXED_TERMS.some((term) => before[term] !== started[term])) {

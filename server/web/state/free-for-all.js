@@ -72,6 +72,14 @@ export function roundsClosed({ lastRound }) {
 }
 
 /**
+ * @param {Tournament} tournament
+ * @returns {boolean} Whether a round beyond the regular ones has been played.
+ */
+export function hadPlayOff(tournament) {
+  return roundsClosed(tournament) > (tournament.rounds ?? 1);
+}
+
+/**
  * @param {Entrant} entrant
  * @returns {boolean} Whether they were to play in the last round, and showed no hand.
  */
@@ -80,13 +88,11 @@ export function missedLastRound({ lastGain, lastThrow }) {
 }
 
 /**
- * The request for another tournament on the same terms. A question starts by itself once as many have come back.
- * @param {Tournament} tournament The whole view.
+ * The request for another tournament on the same terms. It waits for Start, so that whoever missed the last can join.
+ * @param {Tournament} tournament
  * @returns {object}
  */
 export function sameTerms(tournament) {
   const { title, format, variant, firstTo, rounds, decide, turnTime, pause, madeUpNames, unrated } = tournament;
-  const stayed = tournament.entrants?.filter((entrant) => !entrant.withdrawn).length ?? 0;
-  const players = isQuestion(tournament) && stayed > 1 ? stayed : undefined;
-  return { title, format, variant, firstTo, rounds, decide, turnTime, pause, madeUpNames, unrated, players };
+  return { title, format, variant, firstTo, rounds, decide, turnTime, pause, madeUpNames, unrated };
 }

@@ -11,6 +11,7 @@ const MAX_UNFINISHED_SEATS = 20;
  * meanwhile.
  */
 const MAX_SEATS_WITH_PEOPLE = 100;
+const UNKNOWN_SEAT_KEPT_MS = 24 * 60 * 60 * 1000;
 const MAX_TOURNAMENTS = 20;
 const SEAT_ID_LENGTH = 9;
 const VALID_HEADER_VALUE = /^[ -~]*$/;
@@ -205,6 +206,17 @@ export function findSeat(id) {
 export function updateSeat(id, changes) {
   const seats = load("seats").map((seat) => (seat.id === id ? { ...seat, ...changes } : seat));
   save("seats", seats);
+}
+
+/**
+ * Notes that the server does not know a seat. It counts as over only a day later, since a server that has started
+ * empty may yet be restored from a backup.
+ * @param {string} id
+ */
+export function markSeatUnknown(id) {
+  const unknownSince = findSeat(id)?.unknownSince ?? Date.now();
+  const isGivenUp = Date.now() - unknownSince > UNKNOWN_SEAT_KEPT_MS;
+  updateSeat(id, isGivenUp ? { over: true } : { unknownSince });
 }
 
 /** @param {string} id */

@@ -53,6 +53,8 @@ type Seat = {
   remembered?: number;
   /** Whether there is nothing left to go back to. */
   over?: boolean;
+  /** When the server first said that it does not know the token, as `Date.now()` counts, if it still does not. */
+  unknownSince?: number;
   open?: OpenRound;
   /**
    * How the server broke the rules in this match, kept so that a reload does not clear the warning. It is the

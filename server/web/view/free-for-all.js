@@ -183,18 +183,21 @@ export class RoundArena {
     const { round = 0, rounds = 0, phase } = group;
     const { name, inPlayOff, hasThrown, withdrawn, lastGain } = entrant;
     const isPlaying = round > 0 && !withdrawn && (round <= rounds || inPlayOff);
-    const thrown = isPlaying ? undefined : this.lastHands.get(name);
+    const playedLastRound = lastGain !== undefined;
+    // Beside the hands that decided the answer, one from an earlier round would seem to have met them.
+    const hasLastHand = phase === "finished" ? playedLastRound : this.lastHands.has(name);
+    const thrown = isPlaying || !hasLastHand ? undefined : this.lastHands.get(name);
     const isChosen = name === chosenName(group);
     const tile = html("li", { class: thrown });
     tile.classList.toggle("is-me", isMe);
     tile.classList.toggle("is-chosen", isChosen);
     tile.classList.toggle("has-thrown", Boolean(hasThrown));
-    tile.classList.toggle("sits-out", round ? !isPlaying : phase === "playing" && lastGain === undefined);
+    tile.classList.toggle("sits-out", round ? !isPlaying : !playedLastRound);
 
     let hand = html("span", {}, icon("person"));
     if (isPlaying) {
       hand = html("span", {}, handIcon("rock", "fist"));
-    } else if (this.lastHands.has(name)) {
+    } else if (hasLastHand) {
       const label = t(thrown ? `throw.${thrown}` : "freeForAll.spokenNoHand");
       hand = html("span", { role: "img", "aria-label": label }, thrown ? handIcon(thrown, "") : icon("clock"));
     }

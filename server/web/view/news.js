@@ -1,7 +1,7 @@
 // Says where an entrant stands, from their own view of a tournament, which lists only them and their pairings.
 
 import { lastPairing } from "../state/bracket.js";
-import { chosenName, isQuestion, kindOfAnswer, missedLastRound } from "../state/free-for-all.js";
+import { chosenName, hadPlayOff, isQuestion, kindOfAnswer, missedLastRound } from "../state/free-for-all.js";
 import { stageName } from "./bracket.js";
 import { sentences, t } from "./language.js";
 import { describeEnding, describeRule } from "./tournament-words.js";
@@ -22,7 +22,7 @@ export function newsWhileWaiting(tournament, me) {
   const { phase, format } = tournament;
   const name = shownName(me.name);
   if (phase === "open") {
-    const detail = sentences(t("entrant.joinedAdvice"), format === "free_for_all" && describeRule(tournament));
+    const detail = sentences(t("entrant.joinedAdvice"), format === "free_for_all" && rulesBeforeStart(tournament));
     return { sign: "waiting", headline: t("entrant.joinedTitle", { name }), detail };
   }
   if (me.place === 1) {
@@ -87,6 +87,14 @@ function newsOnceOut(tournament, { place, withdrawn, removed }) {
 }
 
 /**
+ * @param {Tournament} tournament A free-for-all.
+ * @returns {string}
+ */
+function rulesBeforeStart(tournament) {
+  return sentences(describeRule(tournament), t("freeForAll.noHandLoses"));
+}
+
+/**
  * @param {Pairing} [pairing] One that the entrant has won.
  * @returns {string} A sentence, unless the match was played to its end.
  */
@@ -134,7 +142,7 @@ export function newsOfRound(tournament, me, hasThrown) {
     return { headline: t("freeForAll.playOffTitle"), detail: sentences(tie, pause) };
   }
   const isLate = round || tournament.lastRound;
-  const advice = isLate ? t("freeForAll.joinedLate") : describeRule(tournament);
+  const advice = isLate ? t("freeForAll.joinedLate") : rulesBeforeStart(tournament);
   return { headline: t("freeForAll.getReady"), detail: pause || advice };
 }
 
@@ -148,6 +156,7 @@ export function newsOfEnding(tournament, me) {
   const chosen = chosenName(tournament);
   const detail = sentences(
     missedLastRound(me) && !me.withdrawn && t("entrant.timedOut.lost"),
+    hadPlayOff(tournament) && t("freeForAll.wentToPlayOff"),
     me.byLot && t("freeForAll.byLot"),
     !isQuestion(tournament) && t("entrant.place", { place: me.place }),
   );

@@ -18,7 +18,10 @@ export function shownTitle({ title }) {
  * @returns {string}
  */
 export function describeRule(tournament) {
-  return t(isQuestion(tournament) ? `settle.rule.${tournament.decide ?? "first"}` : "freeForAll.rule");
+  if (!isQuestion(tournament)) {
+    return t("freeForAll.rule");
+  }
+  return t(kindOfAnswer(tournament) === "pays" ? "settle.rule.pays" : `settle.rule.${tournament.decide ?? "first"}`);
 }
 
 /**

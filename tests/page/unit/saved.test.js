@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { load, newSeat, updateSeat } from "../../../server/web/state/saved.js";
+import { canGoBackTo, findSeat, load, markSeatUnknown, newSeat, updateSeat } from "../../../server/web/state/saved.js";
 import { useEmptyStorage } from "./storage.js";
 
 const SAMPLES = new URL("../stored/", import.meta.url);
@@ -43,4 +43,17 @@ test("the number of saved seats is bounded", () => {
   }
   newSeat(AGAINST_A_BOT);
   assert.equal(load("seats").length, 10);
+});
+
+test("a seat that the server does not know is given up only a day after the first refusal", (context) => {
+  const hour = 60 * 60 * 1000;
+  context.mock.timers.enable({ apis: ["Date"], now: hour });
+  useEmptyStorage();
+  const { id } = newSeat({ host: {} });
+  const keptAfter = [0, 23, 2].map((hours) => {
+    context.mock.timers.tick(hours * hour);
+    markSeatUnknown(id);
+    return canGoBackTo(findSeat(id));
+  });
+  assert.deepEqual(keptAfter, [true, true, false]);
 });

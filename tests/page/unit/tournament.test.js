@@ -79,11 +79,8 @@ test("a round's news tells a miss from a loss, and a tie of one's own from other
   }
 });
 
-test("only a question starts again by itself, and it waits for nobody who left", () => {
-  const entrants = [ADA, BO, { name: "Cy", withdrawn: true }];
-  assert.equal(sameTerms({ ...FINISHED, title: "Who pays?", entrants }).players, 2);
-  assert.equal(sameTerms({ ...FINISHED, title: "Who pays?", entrants: entrants.slice(1) }).players, undefined);
-  assert.equal(sameTerms({ ...FINISHED, entrants }).players, undefined);
+test("another tournament has the same terms, and does not start by itself", () => {
+  assert.equal(sameTerms({ ...FINISHED, title: "Who pays?", entrants: [ADA, BO] }).players, undefined);
   assert.equal(sameTerms({ format: "knockout", unrated: true }).unrated, true);
 });
 
