@@ -75,8 +75,12 @@ fn fuzz(input: &[u8]) {
         }
         Err(error) => {
             let code = format!("{:?}", error.code());
+            let is_bad_request = ["InvalidArgument", "ResourceExhausted"].contains(&code.as_str());
+            // Connect prescribes these codes for two mistakes.
+            let is_wrong_count = code == "Unimplemented" && kind == Kind::ServerStream;
+            let is_unannounced_gzip = code == "Internal" && kind != Kind::Unary && !is_gzip;
             assert!(
-                ["InvalidArgument", "ResourceExhausted"].contains(&code.as_str()),
+                is_bad_request || is_wrong_count || is_unannounced_gzip,
                 "{error}"
             );
             assert_eq!(printable(error.message()), error.message());
