@@ -133,7 +133,7 @@ fn trim_address(text: &str) -> &str {
 /// has anything else, such as a user, a path or a query.
 fn parse_bare_address(address: &str) -> Option<Uri> {
     let uri: Uri = address.parse().ok()?;
-    let authority = uri.authority()?;
+    let authority = uri.authority().filter(|it| !it.host().is_empty())?;
     let has_other_scheme = !matches!(uri.scheme_str(), None | Some("http" | "https"));
     // `Uri` accepts any text after the host's colon, and has no port if that text is not a number.
     let has_bad_port = authority.port().is_none() && authority.host() != authority.as_str();
@@ -148,6 +148,14 @@ fn parse_bare_address(address: &str) -> Option<Uri> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_address_needs_a_host() {
+        for text in [":50051", "http://:50051"] {
+            assert!(public_address(text).is_err(), "{text}");
+            assert!(origin(text).is_err(), "{text}");
+        }
+    }
 
     #[test]
     fn a_size_stays_within_its_range() {
