@@ -79,7 +79,7 @@ def test_play_goes_on_across_an_upgrade(processes, database, port, released_rps)
     cy.type("paper")
     await_event(cy, "round")
 
-    # Today's champion throws otherwise, but must keep the throws that were committed to.
+    # Today's champion throws otherwise, but must keep the throws it committed to.
     challengers = []
     for seed in range(6):
         terms = {"rounds": 2, "bot": {"name": "champion", "seed": seed}}
