@@ -16,7 +16,7 @@ pub struct InvalidHistory(String);
 
 impl History {
     /// The most rounds that a history holds. Extending a full one drops its oldest rounds.
-    pub const MAX_ROUNDS: usize = 1000;
+    pub const MOST_ROUNDS: usize = 1000;
 
     /// Parses the text form, with its letters in upper or lower case.
     pub fn parse(letters: &str, variant: Variant) -> Result<Self, InvalidHistory> {
@@ -27,11 +27,11 @@ impl History {
                            a round has two, the player's and then the bot's";
             return Err(InvalidHistory(message.into()));
         }
-        if rounds.len() > Self::MAX_ROUNDS {
+        if rounds.len() > Self::MOST_ROUNDS {
             return Err(InvalidHistory(format!(
                 "it has {} rounds; keep only the latest {}",
                 format_count(rounds.len() as u64),
-                format_count(Self::MAX_ROUNDS as u64)
+                format_count(Self::MOST_ROUNDS as u64)
             )));
         }
         Ok(Self(rounds.to_vec()))
@@ -46,7 +46,7 @@ impl History {
 impl Extend<[Throw; 2]> for History {
     fn extend<Rounds: IntoIterator<Item = [Throw; 2]>>(&mut self, rounds: Rounds) {
         self.0.extend(rounds);
-        let excess = self.0.len().saturating_sub(Self::MAX_ROUNDS);
+        let excess = self.0.len().saturating_sub(Self::MOST_ROUNDS);
         self.0.drain(..excess);
     }
 }

@@ -176,7 +176,7 @@ fn check_history(text: &str, has_five_throws: bool) {
     let letters = words::letters(has_five_throws);
     let lower_case = text.to_ascii_lowercase();
     let is_valid = lower_case.chars().all(|letter| letters.contains(letter))
-        && text.len() <= 2 * History::MAX_ROUNDS
+        && text.len() <= 2 * History::MOST_ROUNDS
         && text.len().is_multiple_of(2);
     match History::parse(text, words::variant(has_five_throws)) {
         Ok(history) => {
