@@ -14,7 +14,7 @@ KERNEL = re.compile(
 )
 WIDTH = 640
 BARS_LEFT = 100
-BARS_WIDTH = 460
+BARS_WIDTH = 430
 BARS_TOP = 44
 ROW_HEIGHT = 32
 BAR_HEIGHT = 22
@@ -56,11 +56,13 @@ def draw(bars: list[Bar]) -> str:
         top = BARS_TOP + ROW_HEIGHT * row
         baseline = top + 16
         end = BARS_LEFT + scale * max(bar.speed, bar.ceiling)
+        of_ceiling = f" of {bar.ceiling:.0f}" if bar.ceiling else ""
+        label = f"{bar.speed:.1f}{of_ceiling}"
         parts += [
             f'<text x="12" y="{baseline}">{bar.name}</text>',
             rectangle(top, scale * bar.speed, 'fill="#2f6fde"'),
             rectangle(top, scale * bar.ceiling, 'fill="none" stroke="#667085"'),
-            f'<text x="{end + 8:.1f}" y="{baseline}">{bar.speed:.1f}</text>',
+            f'<text x="{end + 8:.1f}" y="{baseline}">{label}</text>',
         ]
     return "\n".join([*parts, "</svg>"])
 
